@@ -1,0 +1,26 @@
+"""Keeps every test and doctest away from the user's own state and settings."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+from gaitstream.cli.main import THREAD_VARIABLES
+
+os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+for name in list(os.environ):
+    if name.startswith("GAITSTREAM_") and name != "GAITSTREAM_DATA":
+        del os.environ[name]
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("quick")
+
+pytest_plugins = ["tests.support.redis_server", "tests.support.rtsp"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A new state folder for each test."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("GAITSTREAM_HOME", str(folder))
+    return folder

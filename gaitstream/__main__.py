@@ -1,0 +1,6 @@
+"""`python -m gaitstream`."""
+
+from gaitstream.cli.main import main
+
+if __name__ == "__main__":
+    main()

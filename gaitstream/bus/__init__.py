@@ -1,0 +1,1 @@
+"""Redis: message formats, streams and the exchange of models."""

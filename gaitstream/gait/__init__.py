@@ -1,0 +1,1 @@
+"""Silhouettes to gait cycles and gait energy images. No I/O."""

@@ -1,0 +1,32 @@
+"""What ingest reports about a track: the unit of work for recognition."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from gaitstream.gait.walk import Walk
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sighting:
+    """A track so far. One follows each completed cycle, and a last one follows the track's end."""
+
+    track: str
+    """Unique across cameras and restarts."""
+    sequence: int
+    """Counts from 0 within the track."""
+    last: bool
+    walk: Walk
+    cycles: int
+    """How many cycles the track has had. `walk` holds only the latest."""
+    camera: str
+    input: str | None
+    """A file or folder as it was typed; None for a live camera."""
+    box_xyxy: tuple[int, int, int, int]
+    """The last position, in pixels of the upright frame."""
+    started_at: datetime
+    ended_at: datetime
+    start_s: float | None
+    """Offset into a file or folder; None for a live camera."""
+    end_s: float | None
+    alone: bool
+    """No other walker was in view during the track, so it is safe to enrol."""

@@ -1,0 +1,52 @@
+"""What the later stages know of a walker: cycles of normalised silhouettes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+SIZE = 64
+"""Side of a normalised silhouette in pixels: the size that published gait figures use."""
+MAX_CYCLE_FRAMES = 40
+"""A cycle with more frames is thinned evenly. More adds cost and no detail."""
+MAX_WALK_CYCLES = 4
+"""Cycles that a walk keeps, which bounds a message. Accuracy has levelled off by then."""
+
+Direction = Literal["left", "right", "towards", "away", "unknown"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cycle:
+    """Two steps of one walker."""
+
+    silhouettes: NDArray[np.bool_]
+    """Shape (frames, SIZE, SIZE): head at the top, feet at the bottom, centred, facing left."""
+    start_s: float
+    period_s: float
+    height_px: float
+    """The walker's median height in the source picture."""
+    stride: float
+    """Distance covered across the picture, in body heights. 0 for pre-centred silhouettes."""
+
+    @property
+    def gei(self) -> NDArray[np.float32]:
+        """The gait energy image: shape (SIZE, SIZE), from 0 to 1."""
+        return np.asarray(self.silhouettes.mean(axis=0, dtype=np.float32))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Walk:
+    """One to MAX_WALK_CYCLES cycles of one track, oldest first.
+
+    The last cycle may overlap the one before, so that the walk's final frames are used too.
+    """
+
+    cycles: tuple[Cycle, ...]
+    direction: Direction
+    """Across the picture, before any mirroring."""
+
+    @property
+    def gei(self) -> NDArray[np.float32]:
+        """The mean of the cycles' gait energy images."""
+        return np.asarray(np.mean([cycle.gei for cycle in self.cycles], axis=0, dtype=np.float32))

@@ -1,0 +1,1 @@
+"""The SQLite file: people, walks, history and the audit log."""

@@ -1,0 +1,1 @@
+"""Strict settings, one module for each section of the config file."""

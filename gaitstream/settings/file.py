@@ -1,0 +1,52 @@
+"""Read the YAML config file."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+
+from gaitstream.errors import SetupError
+
+MAX_CONFIG_BYTES = 2_000_000
+"""Room for several thousand cameras."""
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves scalars as text for the settings to convert, so `0123` and `no` stay as typed."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in seen:
+                problem = f"{name} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(name)
+        # A key with nothing after it, such as a section that is all comments, sets nothing.
+        pairs = super().construct_mapping(node, deep).items()
+        return {key: value for key, value in pairs if value is not None}
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """Return the file's keys and values. An error gives the line's number, never its text."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_CONFIG_BYTES + 1)
+        if len(content) > MAX_CONFIG_BYTES:
+            raise SetupError(f"{path} is over {MAX_CONFIG_BYTES:,} bytes: is it the config file?")
+        tree = yaml.load(content, _TextLoader) or {}
+    except OSError as error:
+        raise SetupError(f"Cannot read the config file {path}: {error.strerror}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
+        raise SetupError(f"{path}{line}: {error.problem}.{hint}") from None
+    except yaml.YAMLError:
+        raise SetupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if not isinstance(tree, dict):
+        raise SetupError(f"{path} should hold `key: value` lines, with a space after the colon.")
+    return tree

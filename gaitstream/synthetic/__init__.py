@@ -1,0 +1,1 @@
+"""Generated walkers and scenes, for the demo, tests, benchmarks and the recogniser's prior."""

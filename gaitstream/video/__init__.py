@@ -1,0 +1,1 @@
+"""Sources: decoding, timestamps and reconnecting."""

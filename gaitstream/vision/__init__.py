@@ -1,0 +1,1 @@
+"""Frames to silhouettes: background model, tracking and cutting out. No I/O."""

@@ -1,0 +1,26 @@
+"""One picture from a camera."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Plane = NDArray[np.uint8]
+Box = tuple[int, int, int, int]
+"""Left, top, right, bottom in pixels of the upright frame. Right and bottom are exclusive."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """An upright 8-bit picture. Planes may be views of the decoder's memory: never write to one."""
+
+    time_s: float
+    """Seconds since the source's first frame. Always increases."""
+    luma: Plane
+    """Shape (height, width)."""
+    chroma: tuple[Plane, Plane] | None = None
+    """U and V at half of the luma's size, rounded up; None for a grey pixel format."""
+    pixel_aspect: float = 1.0
+    """Width of a pixel over its height."""
+    restart: bool = False
+    """This frame does not follow on from the one before, so every track ends before it."""
