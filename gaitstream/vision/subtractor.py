@@ -1,0 +1,10 @@
+"""Choose the background model."""
+
+from gaitstream.settings.vision import VisionSettings
+from gaitstream.vision.background import WalkerSubtractor
+from gaitstream.vision.foreground import Subtractor
+
+
+def make_subtractor(settings: VisionSettings) -> Subtractor:
+    """Return a new background model for one camera."""
+    return WalkerSubtractor()
