@@ -201,7 +201,8 @@ def _hanging(angle_deg: Floats | float, length: float) -> Floats:
 
 
 def _bump(phases: Floats, centre: float, width: float) -> Floats:
-    return np.exp(-0.5 * (((phases - centre + 0.5) % 1 - 0.5) / width) ** 2)
+    distance: Floats = (phases - centre + 0.5) % 1 - 0.5
+    return np.exp(-0.5 * (distance / width) ** 2)
 
 
 def _leg(person: Person, pelvis: Floats, phases: Floats, side: int) -> list[Capsule]:
