@@ -160,7 +160,7 @@ def walk_event(
         for candidate in verdict.candidates
     )
     return WalkEvent(
-        id=f"{sighting.track}.{kind}",
+        id=f"{sighting.track}-{kind}",
         source=_camera_source(sighting.camera),
         type="gaitstream.walk.ended" if kind == "ended" else "gaitstream.walk.identified",
         time=sighting.ended_at,
@@ -190,7 +190,7 @@ def walk_event(
 def erased_event(person_id: str) -> ErasedEvent:
     """Announce that a person was erased."""
     return ErasedEvent(
-        id=f"{person_id}.erased",
+        id=f"{person_id}-erased",
         source="/gaitstream/gallery",
         type="gaitstream.person.erased",
         time=datetime.now(UTC),
