@@ -1,13 +1,101 @@
 """Settings of each camera, and of ingest as a whole."""
 
-from pydantic import SecretStr
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
 from gaitstream.settings.section import Section
 
+Polygon = tuple[tuple[float, float], ...]
+"""Corners as (x, y), in shares of the upright picture's width and height."""
 
-class CameraSettings(Section):
-    source: SecretStr
+
+def _corners(region: Any) -> Any:
+    """Turn a rectangle into a polygon."""
+    if not isinstance(region, list | tuple):
+        raise ValueError("should be [left, top, right, bottom] or a list of [x, y] corners")
+    if len(region) != 4 or any(isinstance(part, list | tuple) for part in region):
+        return region
+    left, top, right, bottom = region
+    return ((left, top), (right, top), (right, bottom), (left, bottom))
 
 
-class IngestSettings(Section):
-    fps: float = 25.0
+def _inside_picture(corners: Polygon) -> Polygon:
+    if not all(0 <= share <= 1 for corner in corners for share in corner):
+        raise ValueError("should be in shares of the picture from 0 to 1, not in pixels")
+    if len(corners) < 3 or any(len(set(axis)) < 2 for axis in zip(*corners, strict=True)):
+        raise ValueError("covers no area")
+    return corners
+
+
+def _quarter_turns(degrees: int) -> int:
+    if degrees % 90:
+        raise ValueError("should be 0, 90, 180 or 270")
+    return degrees % 360
+
+
+Region = Annotated[Polygon, BeforeValidator(_corners), AfterValidator(_inside_picture)]
+
+
+class Geometry(Section):
+    """How to make a source's picture upright and true to shape."""
+
+    rotation: Annotated[int, AfterValidator(_quarter_turns)] | None = Field(
+        default=None,
+        description="Degrees to turn the picture clockwise. Replaces the video's rotation tag.",
+    )
+    pixel_aspect: float | None = Field(
+        default=None,
+        ge=0.25,
+        le=4,
+        description="Width of a pixel over its height, before rotation. Replaces the video's tag.",
+    )
+
+
+class ViewOptions(Geometry):
+    """What to watch in a source's picture."""
+
+    zone: Region | None = Field(
+        default=None,
+        description="The part to watch: [left, top, right, bottom] or [x, y] corners, from 0 to 1.",
+    )
+    ignore: tuple[Region, ...] = Field(
+        default=(), description="Parts to leave out, each written like `zone`."
+    )
+
+
+class CameraSettings(ViewOptions):
+    source: SecretStr = Field(description="An RTSP or HTTP URL, a local camera, or a file.")
+    username: str | None = Field(default=None, description="Replaces the URL's user name.")
+    password: SecretStr | None = Field(default=None, description="Replaces the URL's password.")
+    password_env: str | None = Field(
+        default=None, description="The environment variable that holds the password."
+    )
+    password_file: Path | None = Field(
+        default=None, description="The file that holds the password."
+    )
+
+    @model_validator(mode="after")
+    def _one_password(self) -> Self:
+        if (
+            sum(way is not None for way in (self.password, self.password_env, self.password_file))
+            > 1
+        ):
+            raise ValueError("give only one of password, password_env and password_file")
+        return self
+
+
+class IngestSettings(Geometry):
+    """Its rotation and pixel aspect hold for sources that are not configured cameras."""
+
+    fps: float = Field(
+        default=25.0,
+        ge=1,
+        le=240,
+        description="Frame rate of silhouette folders, and of files with no usable timing.",
+    )
+    skip_empty: bool = Field(default=True, description="Decode only keyframes while nothing moves.")
+    hardware: Literal["cuda", "qsv", "vaapi", "drm", "amf", "videotoolbox"] | None = Field(
+        default=None, description="Decode on this kind of device instead of the CPU."
+    )

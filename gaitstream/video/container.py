@@ -1,0 +1,109 @@
+"""Open a file or a camera with FFmpeg, and say in plain words why that failed."""
+
+import sys
+from contextlib import suppress
+
+import av
+from av.codec.hwaccel import HWAccel
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from gaitstream.errors import InputError
+from gaitstream.video.address import Address
+from gaitstream.video.reading import MAX_PIXELS, TOO_LARGE
+from gaitstream.video.source import Source
+
+OPEN_TIMEOUT_S = 4.0
+"""For connecting, and again for the first data, so that a mute camera is noticed within 10 s."""
+READ_TIMEOUT_S = 5.0
+"""Five frames of the slowest camera."""
+LIVE_PROBE_US = 200_000
+"""FFmpeg would otherwise study a stream for 5 s before it gives the first packet."""
+
+FORMATS = (
+    "asf,av1,avi,dhav,dv,flv,gif,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,"
+    "mpegvideo,mpjpeg,mxf,nut,obu,ogg,rm,wtv,yuv4mpegpipe"
+)
+"""Formats that hold their own video. A playlist could make FFmpeg open other files and hosts."""
+
+_CAUSES: dict[type[Exception], str] = {
+    av.error.HTTPUnauthorizedError: "it refused the user name or password",
+    av.error.HTTPForbiddenError: "it refused the user name or password",
+    av.error.HTTPNotFoundError: "it has no stream at that path",
+    av.error.ExitError: "it does not answer",
+    av.error.InvalidDataError: "it is not a video, or is cut short before its index",
+    av.error.ArgumentError: "it is not a video in a supported format",
+    av.error.EOFError: "it ends before the first frame",
+}
+
+
+def open_container(source: Source, hardware: str | None) -> tuple[InputContainer, VideoStream]:
+    """Return the open container and its main video stream, or raise InputError."""
+    try:
+        container = _open(source, HWAccel(hardware) if hardware else None)
+    except (av.FFmpegError, OSError, RuntimeError, NotImplementedError) as error:
+        hint = f" Does it work without ingest.hardware: {hardware}?" if hardware else ""
+        raise InputError(f"Cannot read {source}: {cause(error)}.{hint}") from None
+    stream = container.streams.best("video")
+    if not isinstance(stream, VideoStream):
+        problem = "it holds no video"
+    elif stream.codec_context is None:
+        problem = "its codec is unknown, or it is encrypted"
+    elif stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
+        problem = TOO_LARGE
+    elif source.kind == "live" and container.duration and container.size:
+        problem = "it is a recording, not a camera. Download it and name the file"
+    else:
+        return container, stream
+    container.close()
+    raise InputError(f"Cannot read {source}: {problem}.")
+
+
+def cause(error: Exception) -> str:
+    """Explain an error without its own text, which holds the URL and its password."""
+    text = _CAUSES.get(type(error)) or getattr(error, "strerror", None) or "it cannot be decoded"
+    return text[0].lower() + text[1:]
+
+
+def _open(source: Source, hardware: HWAccel | None) -> InputContainer:
+    location = source.location
+    if isinstance(location, Address):
+        return _open_network(location, hardware)
+    if source.kind == "live" and sys.platform == "darwin":
+        return _open_url(location, {"framerate": "30"}, hardware, "avfoundation")
+    if source.kind == "live":
+        device = f"/dev/video{location}" if location.isdigit() else location
+        return _open_url(device, {}, hardware, "v4l2")
+    if source.path.is_file() and source.path.stat().st_size == 0:
+        raise InputError(f"Cannot read {source}: the file is empty.")
+    options = {"protocol_whitelist": "file", "format_whitelist": FORMATS}
+    return _open_url(f"file:{source.path}", options, hardware)
+
+
+def _open_network(address: Address, hardware: HWAccel | None) -> InputContainer:
+    options = {
+        "protocol_whitelist": "tcp,tls,http,https,rtp",
+        "format_whitelist": f"{FORMATS},rtsp",
+        "rtsp_transport": "tcp",
+        "allowed_media_types": "video",
+        "analyzeduration": str(LIVE_PROBE_US),
+    }
+    *likelier, last = address.urls()
+    for url in likelier:
+        with suppress(av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError):
+            return _open_url(url, options, hardware)
+    return _open_url(last, options, hardware)
+
+
+def _open_url(
+    url: str, options: dict[str, str], hardware: HWAccel | None, form: str | None = None
+) -> InputContainer:
+    return av.open(
+        url,
+        "r",
+        form,
+        container_options=options,
+        metadata_errors="replace",
+        hwaccel=hardware,
+        timeout=None if url.startswith("file:") else (OPEN_TIMEOUT_S, READ_TIMEOUT_S),
+    )

@@ -1,0 +1,184 @@
+"""Packets to frames, leaving out those that damage has made untrue."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import cast
+
+import av
+from av.video.codeccontext import VideoCodecContext
+from av.video.frame import PictureType
+from av.video.stream import VideoStream
+
+from gaitstream.settings.camera import Geometry
+from gaitstream.video.clock import Clock
+from gaitstream.video.packets import Piece
+from gaitstream.video.picture import Converter
+from gaitstream.video.reading import MAX_PIXELS, Reading
+from gaitstream.vision.frame import Frame
+
+DISTRUST_S = 2.0
+"""Damage spreads until the next keyframe. Where that is far off, a smear costs less than a hole."""
+MAX_REORDER = 17
+"""No codec holds back more frames than this."""
+ASPECT_RANGE = (0.25, 4.0)
+"""A tag outside this is a mistake."""
+SCOUTABLE = ("h264", "hevc", "mjpeg", "vp8", "vp9", "av1", "mpeg4", "mpeg2video")
+"""Codecs whose keyframes can be decoded from the stream's header alone."""
+
+
+class Decoder:
+    """Decodes one stream on one thread: more threads would add delay and CPU time."""
+
+    def __init__(self, stream: VideoStream, geometry: Geometry, fps: float, reading: Reading):
+        self.seen_s: float | None = None
+        """The stamp of the latest frame given out."""
+        self.epoch = 0.0
+        """When a frame with time 0 would have arrived, in seconds since 1970."""
+        self._context = _limited(stream.codec_context)
+        self.can_scout = self._context.codec.canonical_name in SCOUTABLE
+        self._tick_s = float(stream.time_base or 0)
+        own = stream.sample_aspect_ratio != self._context.sample_aspect_ratio
+        self._container_aspect = stream.sample_aspect_ratio if own else None
+        self._converter = Converter(geometry)
+        self._clock = Clock(1 / fps)
+        self._reading = reading
+        self._stamps: deque[float | None] = deque(maxlen=MAX_REORDER)
+        self._piece: Piece | None = None
+        self._layout: tuple[int, int, str] | None = None
+        self._distrust_until_s: float | None = None
+        self._scouted = False
+
+    @property
+    def started(self) -> bool:
+        return self._layout is not None
+
+    def decode(self, piece: Piece) -> Iterator[Frame]:
+        """Yield the frames that this packet completes."""
+        if piece.after_loss:
+            yield from self.drain()
+        self._piece = piece
+        self._stamps.append(piece.stamp_s)
+        pictures = _pictures(self._context, piece)
+        if pictures is None:
+            self._stamps.pop()
+            self._note_damage(piece.stamp_s)
+        yield from self._frames(pictures or ())
+
+    def drain(self) -> Iterator[Frame]:
+        """Yield the frames that the codec still holds. The next packet must be a keyframe."""
+        if self._stamps:
+            yield from self._frames(_pictures(self._context, None) or ())
+        self._context.flush_buffers()
+        self._stamps.clear()
+        self._scouted = False
+
+    def scout(self, piece: Piece) -> Frame | None:
+        """Decode a keyframe on the side. None if it is damaged or the picture's layout changed."""
+        pictures = _alone(self._scout, piece)
+        if len(pictures) != 1 or pictures[0].pict_type != PictureType.I:
+            return None
+        if self._layout not in (None, _layout(pictures[0])):
+            return None
+        self._layout = _layout(pictures[0])
+        return self._frame(pictures[0], self._clock.peek(piece.stamp_s))
+
+    def skip_to(self, piece: Piece, frame: Frame) -> Iterator[Frame]:
+        """Go on from a scouted keyframe, without the packets before it."""
+        yield from self.drain()
+        time_s, _ = self._clock.tick(piece.stamp_s, skipped=True)
+        self.seen_s, self.epoch = piece.stamp_s, piece.arrived - time_s
+        self._scouted, self._distrust_until_s = True, None
+        yield Frame(time_s, frame.luma, frame.chroma, frame.pixel_aspect)
+
+    def sample(self, pieces: Sequence[Piece], wanted: Sequence[int]) -> list[Frame]:
+        """Return copies of the wanted frames of `pieces`, before any call of `decode`."""
+        frames = []
+        for index, picture in enumerate(_in_order(self._context, pieces)):
+            if index in wanted and not picture.is_corrupt:
+                frames.append(_copy(self._frame(picture, 0.0)))
+        self._context.flush_buffers()
+        return [frame for frame in frames if frame.luma.shape == frames[0].luma.shape]
+
+    @cached_property
+    def _scout(self) -> VideoCodecContext:
+        scout = cast(VideoCodecContext, av.CodecContext.create(self._context.codec))
+        scout.extradata = self._context.extradata
+        return _limited(scout)
+
+    def _frames(self, pictures: Sequence[av.VideoFrame]) -> Iterator[Frame]:
+        for picture in pictures:
+            assert self._piece is not None
+            stamp_s = self._stamps.popleft() if self._stamps else None
+            if self._piece.own_stamp:
+                stamp_s = None if picture.pts is None else picture.pts * self._tick_s
+            repeat, self._scouted = self._scouted and picture.key_frame, False
+            if repeat or not self._is_sound(picture, stamp_s):
+                continue
+            time_s, broken = self._clock.tick(stamp_s)
+            changed, self._layout = self._layout not in (None, _layout(picture)), _layout(picture)
+            self.seen_s, self.epoch = stamp_s, self._piece.arrived - time_s
+            yield self._frame(picture, time_s, broken or changed)
+
+    def _frame(self, picture: av.VideoFrame, time_s: float, restart: bool = False) -> Frame:
+        aspect = float(self._container_aspect or self._context.sample_aspect_ratio or 1)
+        aspect = aspect if ASPECT_RANGE[0] <= aspect <= ASPECT_RANGE[1] else 1.0
+        return self._converter.frame(picture, aspect, time_s, restart)
+
+    def _is_sound(self, picture: av.VideoFrame, stamp_s: float | None) -> bool:
+        if picture.is_corrupt:
+            self._note_damage(stamp_s)
+            return False
+        until_s = self._distrust_until_s
+        if until_s is None:
+            return True
+        if (
+            picture.key_frame
+            or stamp_s is None
+            or abs(until_s - stamp_s) > DISTRUST_S + 1
+            or stamp_s > until_s
+        ):
+            self._distrust_until_s = None
+            return True
+        self._reading.damaged += 1
+        return False
+
+    def _note_damage(self, stamp_s: float | None) -> None:
+        self._reading.damaged += 1
+        if stamp_s is not None:
+            self._distrust_until_s = stamp_s + DISTRUST_S
+
+
+def _limited(context: VideoCodecContext) -> VideoCodecContext:
+    context.thread_count = 1
+    context.options = {"max_pixels": str(MAX_PIXELS)}
+    return context
+
+
+def _pictures(context: VideoCodecContext, piece: Piece | None) -> list[av.VideoFrame] | None:
+    """Return None for a packet that cannot be decoded. No piece ends the stream."""
+    try:
+        return context.decode(piece.packet if piece else None)
+    except av.FFmpegError:
+        return None
+
+
+def _in_order(context: VideoCodecContext, pieces: Sequence[Piece]) -> Iterator[av.VideoFrame]:
+    for piece in (*pieces, None):
+        yield from _pictures(context, piece) or ()
+
+
+def _alone(context: VideoCodecContext, piece: Piece) -> list[av.VideoFrame]:
+    pictures = [picture for picture in _in_order(context, [piece]) if not picture.is_corrupt]
+    context.flush_buffers()
+    return pictures
+
+
+def _layout(picture: av.VideoFrame) -> tuple[int, int, str]:
+    return picture.width, picture.height, picture.format.name
+
+
+def _copy(frame: Frame) -> Frame:
+    """Let go of the decoder's memory, which it would otherwise keep for good."""
+    chroma = frame.chroma and (frame.chroma[0].copy(), frame.chroma[1].copy())
+    return Frame(frame.time_s, frame.luma.copy(), chroma, frame.pixel_aspect)

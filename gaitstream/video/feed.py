@@ -1,0 +1,107 @@
+"""Packets from a live camera, with a bound on how far processing may fall behind."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from gaitstream.video.container import READ_TIMEOUT_S, cause
+from gaitstream.video.packets import Piece, display_stamp
+from gaitstream.video.reading import Reading
+
+MAX_DELAY_S = 5.0
+"""About one walk, so that a rush on many cameras at once delays walks and loses none."""
+MAX_WAITING_BYTES = 32 * 2**20
+"""MAX_DELAY_S of a 50 Mbit/s stream."""
+STOP_POLL_S = 0.25
+_UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
+"""FFmpeg makes up 25 fps for these, so their frames are timed as they arrive."""
+
+
+class Backlog:
+    """Packets that wait to be decoded. Drops the oldest, and always resumes at a keyframe."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._pieces: deque[tuple[float, Piece]] = deque()
+        self._bytes = 0
+        self._lost = False
+        self._changed = threading.Condition()
+
+    def put(self, piece: Piece, now_s: float) -> None:
+        key = piece.packet.is_keyframe
+        with self._changed:
+            late = key and self._pieces and now_s - self._pieces[0][0] > MAX_DELAY_S
+            if late or self._bytes > MAX_WAITING_BYTES:
+                self._reading.dropped += len(self._pieces)
+                self._pieces.clear()
+                self._bytes, self._lost = 0, True
+            if self._lost and not key:
+                self._reading.dropped += 1
+                return
+            piece.after_loss, self._lost = self._lost, False
+            self._pieces.append((now_s, piece))
+            self._bytes += piece.packet.size
+            self._changed.notify()
+
+    def take(self, timeout_s: float) -> Piece | None:
+        with self._changed:
+            if not self._changed.wait_for(lambda: self._pieces, timeout_s):
+                return None
+            since_s, piece = self._pieces.popleft()
+            self._bytes -= piece.packet.size
+        self._reading.delay_s = time.monotonic() - since_s
+        return piece
+
+
+class Feed:
+    """Reads in a thread of its own, so that the camera never waits. `fault` says why it ended."""
+
+    def __init__(
+        self,
+        container: InputContainer,
+        stream: VideoStream,
+        reading: Reading,
+        stop: threading.Event,
+    ) -> None:
+        self.fault: str | None = None
+        self._reading, self._stop = reading, stop
+        self._backlog = Backlog(reading)
+        self._closed = False
+        self._ending = "it ended the stream"
+        self._heard_s = time.monotonic()
+        self._thread = threading.Thread(target=self._receive, args=(container, stream), daemon=True)
+        self._thread.start()
+
+    def __iter__(self) -> Iterator[Piece]:
+        while not self._stop.is_set():
+            alive = self._thread.is_alive()
+            if piece := self._backlog.take(STOP_POLL_S if alive else 0):
+                yield piece
+            elif not alive or time.monotonic() - self._heard_s > READ_TIMEOUT_S:
+                self.fault = f"it sent no video for {READ_TIMEOUT_S:g} s" if alive else self._ending
+                return
+
+    def close(self) -> None:
+        """The thread closes the connection, at its next packet or timeout."""
+        self._closed = True
+        self._thread.join(STOP_POLL_S)
+
+    def _receive(self, container: InputContainer, stream: VideoStream) -> None:
+        timed, tick_s = container.format.name not in _UNTIMED, float(stream.time_base or 0)
+        try:
+            with container:
+                for packet in container.demux():
+                    if self._closed:
+                        return
+                    if packet.size and packet.stream_index == stream.index:
+                        self._heard_s = now_s = time.monotonic()
+                        stamp_s = display_stamp(packet, tick_s) if timed else now_s  # type: ignore[arg-type]
+                        self._reading.frames += 1
+                        self._backlog.put(Piece(packet, stamp_s, timed, time.time()), now_s)  # type: ignore[arg-type]
+        except av.FFmpegError as error:
+            self._ending = cause(error)

@@ -1,0 +1,86 @@
+"""Read a folder of silhouette images."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from gaitstream.errors import InputError
+from gaitstream.video.reading import MAX_PIXELS, TOO_LARGE, Reading
+from gaitstream.video.source import Source
+from gaitstream.vision.frame import Plane
+
+IMAGE_SUFFIXES = frozenset(
+    {".png", ".bmp", ".jpg", ".jpeg", ".pgm", ".pbm", ".ppm", ".tif", ".tiff", ".gif", ".webp"}
+)
+
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+
+def natural_key(name: str) -> list[str | int]:
+    """Order names as people do.
+
+    >>> sorted(["10.png", "2.png"], key=natural_key)
+    ['2.png', '10.png']
+    """
+    parts = re.split(r"(\d+)", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def is_image(path: Path) -> bool:
+    """Tell by the name. Hidden files are what macOS and editors leave beside the real ones."""
+    return path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
+
+
+def read_masks(source: Source, reading: Reading | None = None) -> Iterator[Plane]:
+    """Yield a mask of 0 and 255 for each image, in natural order.
+
+    An unreadable image gives a blank mask, which keeps the timing of the others, and an
+    InputError after the last one.
+    """
+    reading = reading or Reading()
+    paths = _images(source, reading)
+    unreadable = []
+    shape: tuple[int, ...] = (1, 1)
+    for index, path in enumerate(paths, 1):
+        reading.frames += 1
+        reading.done = index / len(paths)
+        image = _load(path)
+        if image is None:
+            unreadable.append(path.name)
+            reading.damaged += 1
+            yield np.zeros(shape, np.uint8)
+        elif image.size > MAX_PIXELS:
+            raise InputError(f"Cannot read {source}: {TOO_LARGE}.")
+        else:
+            shape = image.shape
+            yield (image > image.max() / 2).view(np.uint8) * np.uint8(255)
+    if unreadable:
+        raise InputError(
+            f"{source} is damaged: {len(unreadable)} of {len(paths)} images cannot be read, "
+            f"first {unreadable[0]}."
+        )
+
+
+def _images(source: Source, reading: Reading) -> list[Path]:
+    try:
+        entries = list(source.path.iterdir())
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror}.") from None
+    paths = sorted(filter(is_image, entries), key=lambda path: natural_key(path.stem))
+    reading.stray += len(entries) - len(paths)
+    if not paths:
+        hint = " Name the videos or folders inside it." if entries else ""
+        raise InputError(f"{source} holds no silhouette images.{hint}")
+    return paths
+
+
+def _load(path: Path) -> cv2.typing.MatLike | None:
+    try:
+        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    except (OSError, cv2.error):
+        return None
+    # The brightest channel, since labelling tools paint the person in a dark colour.
+    return image if image is None or image.ndim == 2 else image.max(axis=2)

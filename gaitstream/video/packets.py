@@ -1,0 +1,102 @@
+"""Undecoded frames, and how a file gives them."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from gaitstream.video.container import cause
+from gaitstream.video.reading import Reading
+
+MAX_FPS = 300
+"""Timestamps that come faster than this are a muxer's mistake, not a camera's rate."""
+JUDGED_PACKETS = 12
+"""Enough to tell a wrong rate from a burst."""
+SHORTFALL_S = 0.5
+"""A file that ends this long before its header says it should is cut short."""
+_STATE_THEIR_LENGTH = ("mov", "matroska", "avi", "flv")
+
+
+@dataclass(slots=True)
+class Piece:
+    """One undecoded frame."""
+
+    packet: "av.Packet[VideoStream]"
+    stamp_s: float | None
+    """On the stream's own clock, faults and all."""
+    own_stamp: bool
+    """`stamp_s` is the packet's time of display. Otherwise it only follows decoding order."""
+    arrived: float
+    """Seconds since 1970."""
+    after_loss: bool = False
+    """Packets before this one were dropped."""
+
+
+def display_stamp(packet: "av.Packet[VideoStream]", tick_s: float) -> float | None:
+    return None if packet.pts is None else packet.pts * tick_s
+
+
+class FilePackets:
+    """Every packet of a file. Afterwards, `fault` says whether it ended too soon."""
+
+    def __init__(
+        self, container: InputContainer, stream: VideoStream, fps: float, reading: Reading
+    ) -> None:
+        self.fault: str | None = None
+        self._container, self._stream, self._reading = container, stream, reading
+        self._tick_s = float(stream.time_base or 0)
+        self._avi = container.format.name == "avi"
+        rate = stream.codec_context.framerate
+        self._step_s = 1 / (float(rate) if rate and 1 <= rate <= MAX_FPS else fps)
+
+    def __iter__(self) -> Iterator[Piece]:
+        packets = self._demux()
+        first = list(islice(packets, JUDGED_PACKETS))
+        timed = self._is_timed(first)
+        opened = time.time()
+        for index, packet in enumerate(chain(first, packets)):
+            self._reading.frames += 1
+            if not timed:
+                yield Piece(packet, index * self._step_s, False, opened)
+            elif self._avi:  # It stores no times of display, and FFmpeg's guesses are disordered.
+                yield Piece(packet, (packet.dts or 0) * self._tick_s, False, opened)
+            else:
+                yield Piece(packet, display_stamp(packet, self._tick_s), True, opened)
+
+    def close(self) -> None:
+        self._container.close()
+
+    def _is_timed(self, packets: "list[av.Packet[VideoStream]]") -> bool:
+        if av.format.Flags.no_timestamps in av.format.Flags(self._container.format.flags):
+            return False
+        ticks = [packet.dts if self._avi else packet.pts for packet in packets]
+        known = [tick for tick in ticks if tick is not None]
+        return bool(known) and (max(known) - min(known)) * self._tick_s * MAX_FPS >= len(known) - 1
+
+    def _demux(self) -> "Iterator[av.Packet[VideoStream]]":
+        size, stated_s, end_s = self._container.size, self._stated_length_s(), 0.0
+        try:
+            for packet in self._container.demux():
+                if not packet.size:
+                    continue
+                if packet.pts is not None:  # Of any stream: the sound may outlast the picture.
+                    ticks = packet.pts + (packet.duration or 0)
+                    end_s = max(end_s, ticks * float(packet.time_base))
+                if packet.stream_index == self._stream.index:
+                    if size and packet.pos:
+                        self._reading.done = packet.pos / size
+                    yield packet  # type: ignore[misc]
+        except av.FFmpegError as error:
+            self.fault = f"reading stopped at {end_s:.1f} s ({cause(error)})"
+        if end_s < stated_s - SHORTFALL_S:
+            self.fault = f"it is cut short at {end_s:.1f} s of {stated_s:.1f} s"
+
+    def _stated_length_s(self) -> float:
+        if self._avi:
+            return self._stream.frames * self._tick_s
+        stated = self._container.format.name.startswith(_STATE_THEIR_LENGTH)
+        return (self._container.duration or 0) / av.time_base if stated else 0.0

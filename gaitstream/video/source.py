@@ -1,0 +1,119 @@
+"""What an argument or a configured camera refers to. Imports no video library."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal
+
+from gaitstream.errors import SetupError
+from gaitstream.settings.camera import CameraSettings, ViewOptions
+from gaitstream.settings.root import Settings
+from gaitstream.video.address import Address, is_url, parse_address
+
+FILE_CAMERA = "file"
+"""The camera name of a file or folder that is not a configured camera."""
+
+_DEVICE = re.compile(r"/dev/video\d+|/dev/v4l/.+")
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A video file, a folder of silhouettes or a live camera. `str` and `repr` hide passwords."""
+
+    camera: str
+    kind: Literal["file", "folder", "live"]
+    location: str | Address
+    """A path as typed, a local camera, or a network address."""
+    options: ViewOptions = field(default_factory=ViewOptions)
+
+    @property
+    def input(self) -> str | None:
+        """A file or folder as it was typed; None for a live camera."""
+        return None if self.kind == "live" else str(self.location)
+
+    @property
+    def path(self) -> Path:
+        return Path(os.path.expanduser(str(self.location)))  # noqa: PTH111 (pathlib's can raise)
+
+    def __str__(self) -> str:
+        return self.camera if self.kind == "live" else str(self.location)
+
+
+def source_from(argument: str, settings: Settings) -> Source:
+    """Return the source for a configured camera's name, a URL, a local camera or a path.
+
+    A file that does not exist is still a source: reading it raises the InputError.
+    """
+    if argument in settings.cameras:
+        return _configured(argument, settings.cameras[argument])
+    ingest = settings.ingest
+    options = ViewOptions(rotation=ingest.rotation, pixel_aspect=ingest.pixel_aspect)
+    if is_url(argument):
+        address = parse_address(argument)
+        return Source(address.name, "live", address, options)
+    source = _local(argument, options)
+    near = get_close_matches(argument, settings.cameras, 1, 0.8)
+    if near and source.kind == "file" and not source.path.suffix and not os.path.exists(argument):  # noqa: PTH110
+        raise SetupError(f"There is no camera or file named {argument}. Did you mean {near[0]}?")
+    return source
+
+
+def sources_from(arguments: Sequence[str], settings: Settings) -> list[Source]:
+    """Return a source for each argument, or with none, for each configured camera."""
+    if not arguments and not settings.cameras:
+        raise SetupError(
+            "No source. Name a file or a camera's URL, or add `cameras` to the config."
+        )
+    sources = []
+    seen = Counter[str]()
+    for source in (source_from(argument, settings) for argument in arguments or settings.cameras):
+        if source.kind == "live":  # Channels of one recorder may differ only in what is hidden.
+            seen[source.camera] += 1
+            if seen[source.camera] > 1:
+                source = replace(source, camera=f"{source.camera}-{seen[source.camera]}")
+        sources.append(source)
+    return sources
+
+
+def _local(text: str, options: ViewOptions) -> Source:
+    source = Source(FILE_CAMERA, "file", text, options)
+    # os.path answers False where pathlib raises, as for a name that is too long.
+    if text and os.path.isdir(source.path):  # noqa: PTH112
+        return replace(source, kind="folder")
+    if _DEVICE.fullmatch(text) or (re.fullmatch(r"\d", text) and not source.path.exists()):
+        return Source(Path(text).name, "live", text, options)
+    if re.search(r":.*@", text) and not os.path.exists(source.path):  # noqa: PTH110
+        raise SetupError("A source looks like a URL with a login, but does not start with rtsp://.")
+    return source
+
+
+def _configured(name: str, camera: CameraSettings) -> Source:
+    options = ViewOptions(**{key: getattr(camera, key) for key in ViewOptions.model_fields})
+    text = camera.source.get_secret_value()
+    try:
+        if not is_url(text):
+            return replace(_local(text, options), camera=name)
+        return Source(
+            name, "live", parse_address(text, camera.username, _password(camera)), options
+        )
+    except SetupError as error:
+        raise SetupError(f"cameras.{name}: {error}") from None
+
+
+def _password(camera: CameraSettings) -> str | None:
+    if camera.password_env is not None:
+        if camera.password_env not in os.environ:
+            raise SetupError("The variable that password_env names is not set.")
+        return os.environ[camera.password_env]
+    if camera.password_file is not None:
+        try:
+            content = camera.password_file.expanduser().read_bytes()
+        except OSError as error:
+            raise SetupError(f"Cannot read {camera.password_file}: {error.strerror}.") from None
+        encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+        return content.decode(encoding, "surrogateescape").rstrip("\r\n")
+    return None if camera.password is None else camera.password.get_secret_value()
