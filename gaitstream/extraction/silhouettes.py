@@ -1,41 +1,76 @@
 """Ready-made masks to walks, through the same steps as video."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gaitstream.gait.period import TYPICAL_CYCLE_S, legs_of, rhythm_of
-from gaitstream.gait.walk import MAX_CYCLE_FRAMES, MAX_WALK_CYCLES, SIZE, Cycle, Direction, Walk
-from gaitstream.vision.silhouette import normalise, outline_of, path_of
+from gaitstream.errors import InputError
+from gaitstream.extraction.tally import Tally
+from gaitstream.extraction.walker import Walker
+from gaitstream.extraction.watcher import Observer, Seen, Watcher
+from gaitstream.gait.drops import Drop
+from gaitstream.gait.sighting import Sighting
+from gaitstream.gait.walk import Walk
+from gaitstream.video.source import FILE_CAMERA, Source
+from gaitstream.vision.foreground import Movement
+from gaitstream.vision.frame import Frame
+from gaitstream.vision.masks import bodies_in, cut_mask, is_blank, is_precut, precut_outline
 
 
-def walks_from_masks(masks: Iterable[NDArray[Any]], fps: float = 25.0) -> list[Walk]:
+def walks_from_masks(
+    masks: Iterable[NDArray[Any]], fps: float = 25.0, tally: Tally | None = None
+) -> list[Walk]:
     """Return the finished walks in whole-frame or pre-cut masks, in which non-zero is a walker."""
-    outlines = []
-    for index, mask in enumerate(masks):
-        rows, columns = mask.shape
-        outline = outline_of((mask > 0).view(np.uint8), (0, 0, columns, rows), index / fps)
-        if outline and columns <= rows:
-            outlines.append(replace(outline, top=0, bottom=rows, centre=columns / 2, precut=True))
-        elif outline and 0 < outline.origin_xy[0] < columns - outline.mask.shape[1]:
-            outlines.append(outline)
-    if len(outlines) < 0.8 * fps:
-        return []
-    path = path_of(outlines)
-    silhouettes = normalise(outlines, path, SIZE)
-    rhythm = rhythm_of(legs_of(silhouettes[:, ::2, ::2]), path.time_s)
-    period_s = rhythm.period_s if rhythm else TYPICAL_CYCLE_S
-    height = float(np.median(path.height))
-    stride = (path.centre[-1] - path.centre[0]) / height * period_s * fps / len(outlines)
-    direction: Direction = "right" if stride > 0.15 else "left" if stride < -0.15 else "unknown"
-    frames = silhouettes[:, :, :: -1 if direction == "right" else 1] > 127
-    count = min(round(period_s * fps), len(frames))
-    starts = sorted({*range(0, len(frames) - count, count), len(frames) - count})
-    cycles = [
-        Cycle(frames[i : i + count][:MAX_CYCLE_FRAMES], i / fps, period_s, height, abs(stride))
-        for i in starts
-    ]
-    return [Walk(tuple(cycles[-MAX_WALK_CYCLES:]), direction)]
+    sightings = follow_masks(masks, Source(FILE_CAMERA, "folder", ""), fps, tally or Tally())
+    return [sighting.walk for sighting in sightings if sighting.last]
+
+
+def follow_masks(
+    masks: Iterable[NDArray[Any]],
+    source: Source,
+    fps: float,
+    tally: Tally,
+    observer: Observer | None = None,
+) -> Iterator[Sighting]:
+    """Yield the sightings in `masks`. Whole frames are tracked; pre-cut ones show one walker."""
+    opened = datetime.now(UTC)
+
+    def utc(time_s: float) -> datetime:
+        return opened + timedelta(seconds=time_s)
+
+    watcher = Watcher(source, tally, utc, observer)
+    only: Walker | None = None
+    damage = None
+    try:
+        for index, mask in enumerate(masks):
+            frame = Frame(index / fps, (mask > 0).view(np.uint8) * np.uint8(255))
+            if is_blank(frame.luma):
+                tally.drops[Drop.BLANK] += 1
+                yield from watcher.update(frame, Movement(), cut_mask)
+            elif only or (not watcher.busy and is_precut(frame.luma)):
+                tally.tracks += only is None
+                only = only or Walker(source, tally, utc)
+                yield from _see_precut(only, frame, tally, observer)
+            else:
+                yield from watcher.update(frame, bodies_in(frame.luma), cut_mask)
+    except InputError as error:
+        damage = error
+    yield from watcher.finish()
+    yield from only.finish() if only else ()
+    if damage:
+        raise damage
+
+
+def _see_precut(
+    walker: Walker, frame: Frame, tally: Tally, observer: Observer | None
+) -> list[Sighting]:
+    tally.frames += 1
+    tally.moving += 1
+    outline = precut_outline(frame.luma, frame.time_s)
+    box = (0, 0, frame.luma.shape[1], frame.luma.shape[0])
+    if observer:
+        observer(frame, [Seen(walker.track, box, outline)])
+    return walker.see(outline, box)

@@ -48,6 +48,9 @@ class Path:
     height: Series
     centre: Series
 
+    def __getitem__(self, frames: slice | NDArray[np.intp]) -> "Path":
+        return Path(self.time_s[frames], self.top[frames], self.height[frames], self.centre[frames])
+
 
 def outline_of(mask: Plane, box: Box, time_s: float, pixel_aspect: float = 1.0) -> Outline | None:
     """Measure a mask that covers `box` at any resolution. Return None if it is empty."""

@@ -1,0 +1,46 @@
+"""Counts for each stage of extraction, which explain a clip that yields nothing."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from gaitstream.gait.drops import Drop
+from gaitstream.video.reading import Reading
+
+PASSING = frozenset({Drop.BLANK, Drop.AT_SIDE, Drop.OUTSIDE})
+"""Every good walk has some of these, so they are the cause only when they far outnumber the rest."""
+
+
+@dataclass(slots=True)
+class Tally:
+    """Grows while a source is read. Other threads may look at it."""
+
+    reading: Reading = field(default_factory=Reading)
+    frames: int = 0
+    """Frames that were looked at."""
+    moving: int = 0
+    """Frames in which something moved."""
+    tracks: int = 0
+    silhouettes: int = 0
+    cycles: int = 0
+    walks: int = 0
+    drops: Counter[Drop] = field(default_factory=Counter)
+    """Frames left out, counted once for each track that they show."""
+
+    def main_drop(self) -> Drop | None:
+        """Return the reason that did most harm."""
+        weights = {drop: n / (8 if drop in PASSING else 1) for drop, n in self.drops.items()}
+        return max(weights, key=weights.__getitem__, default=None)
+
+    def why_nothing(self) -> str:
+        """Say in one line why there was no walk.
+
+        >>> Tally(frames=50).why_nothing()
+        'nothing moved (50 frames, 0 with movement, 0 tracks, 0 silhouettes, 0 cycles)'
+        """
+        stages = (
+            f"{max(self.frames, self.reading.frames)} frames, {self.moving} with movement, "
+            f"{self.tracks} tracks, {self.silhouettes} silhouettes, {self.cycles} cycles"
+        )
+        dropped = ", ".join(f"{count} {drop}" for drop, count in self.drops.most_common())
+        reason = self.main_drop() or "nothing moved"
+        return f"{reason} ({stages}{'; dropped: ' + dropped if dropped else ''})"

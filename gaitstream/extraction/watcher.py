@@ -1,0 +1,165 @@
+"""Turn what moves in each frame into sightings: the steps that video and masks share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gaitstream.extraction.tally import Tally
+from gaitstream.extraction.walker import Clock, Walker
+from gaitstream.gait.drops import Drop
+from gaitstream.gait.sighting import Sighting
+from gaitstream.video.source import Source
+from gaitstream.vision import boxes
+from gaitstream.vision.foreground import Cutout, Movement
+from gaitstream.vision.frame import Box, Frame
+from gaitstream.vision.silhouette import Outline, outline_of
+from gaitstream.vision.tracking import Track, Tracker
+from gaitstream.vision.zones import Zones
+
+MAX_WALKERS = 16
+"""With more bodies in view they hide each other, and the frame is skipped to bound its cost."""
+MIN_HEIGHT_PX = 40
+"""Below this a leg is under three pixels wide."""
+WIDEST = 1.2
+"""Width over height of a full stride with its shadow. Anything wider is not worth cutting out."""
+MIN_FRAME_S = 0.024
+"""Frames closer than this add nothing, so 50 and 60 fps video is cut out at half its rate."""
+STAND_S = 120.0
+"""How long a walker may stand before becoming background, as a chair that they left must."""
+MOVING = 0.05
+"""Body heights a second from which a track that has not walked yet is kept out of the background."""
+GRAZE = 0.1
+"""Share of body height along which a crown or a sole may touch the picture's edge."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Seen:
+    """One track in one frame, for those who draw it."""
+
+    track: str
+    """The id that its events carry."""
+    box_xyxy: Box
+    outline: Outline | None = None
+    drop: Drop | None = None
+
+
+Observer = Callable[[Frame, list[Seen]], None]
+Cutter = Callable[[Frame, Box], Cutout]
+
+
+class Watcher:
+    """Follows everything in one camera's view."""
+
+    def __init__(self, source: Source, tally: Tally, utc: Clock, observer: Observer | None) -> None:
+        self._utc = utc
+        self._source = source
+        self._tally = tally
+        self._observer = observer
+        self._zones = Zones(source.options.zone, source.options.ignore)
+        self._tracker = Tracker(MIN_HEIGHT_PX // 2)
+        self._walkers: dict[Track, Walker] = {}
+
+    @property
+    def busy(self) -> bool:
+        """Something is being followed."""
+        return bool(self._walkers)
+
+    def protected(self, time_s: float) -> list[Box]:
+        """Return the boxes that may hold a person, which the background must not learn."""
+        return [
+            track.expected(time_s)
+            for track, walker in self._walkers.items()
+            if time_s - walker.walked_s < STAND_S
+            or (
+                abs(complex(*track.velocity)) > MOVING * track.height
+                and boxes.width(track.box) < WIDEST * track.height
+            )
+        ]
+
+    def update(self, frame: Frame, movement: Movement, cut: Cutter) -> list[Sighting]:
+        """Take one frame's blobs, and return the sightings that they complete."""
+        tracks = self._tracker.update(self._blobs(frame, movement), frame)
+        sightings = self._end(set(self._walkers).difference(tracks))
+        seen = []
+        for track in tracks:
+            if track not in self._walkers:
+                self._walkers[track] = Walker(self._source, self._tally, self._utc)
+                self._tally.tracks += 1
+        self._note_company()
+        for track, walker in self._walkers.items():
+            outline, drop = None, self._box_fault(track, frame)
+            due = frame.time_s - walker.seen_s >= MIN_FRAME_S
+            if drop is None and due and track.seen_s == frame.time_s:
+                outline, drop = _cut_out(cut(frame, track.box), frame)
+            if drop:
+                self._tally.drops[drop] += 1
+            seen.append(Seen(walker.track, track.expected(frame.time_s), outline, drop))
+            sightings += walker.see(outline, track.box) if outline else walker.miss(frame.time_s)
+        if self._observer:
+            self._observer(frame, seen)
+        return sightings
+
+    def finish(self) -> list[Sighting]:
+        """End every track."""
+        self._tracker.reset()
+        return self._end(set(self._walkers))
+
+    def _end(self, tracks: set[Track]) -> list[Sighting]:
+        ended = [track for track in self._walkers if track in tracks]
+        return [sighting for track in ended for sighting in self._walkers.pop(track).finish()]
+
+    def _blobs(self, frame: Frame, movement: Movement) -> list[Box]:
+        shape = frame.luma.shape
+        blobs = [blob.box for blob in movement.blobs if not self._zones.ignores(blob.box, shape)]
+        blobs.sort(key=boxes.height, reverse=True)
+        self._tally.frames += 1
+        self._tally.moving += bool(blobs)
+        if movement.disturbed:
+            self._tally.drops[Drop.DISTURBED] += 1
+        elif blobs and boxes.height(blobs[0]) < MIN_HEIGHT_PX // 2:
+            self._tally.drops[Drop.TOO_SMALL] += 1
+        elif sum(_upright(blob, frame) for blob in blobs) > MAX_WALKERS:
+            self._tally.drops[Drop.CROWD] += 1
+            return []
+        return blobs[: 3 * MAX_WALKERS]
+
+    def _note_company(self) -> None:
+        people = [walker for walker in self._walkers.values() if walker.promising]
+        for walker in self._walkers.values():
+            walker.alone &= all(other is walker for other in people)
+
+    def _box_fault(self, track: Track, frame: Frame) -> Drop | None:
+        """Return why the track is not worth cutting out of this frame."""
+        if track.crowded:
+            return Drop.MERGED
+        if track.seen_s != frame.time_s:
+            return None
+        if not self._zones.watches(track.box, frame.luma.shape):
+            return Drop.OUTSIDE
+        if boxes.height(track.box) < MIN_HEIGHT_PX:
+            return Drop.TOO_SMALL
+        return None if _upright(track.box, frame) else Drop.SHAPE
+
+
+def _upright(box: Box, frame: Frame) -> bool:
+    height = boxes.height(box)
+    return height >= MIN_HEIGHT_PX and boxes.width(box) * frame.pixel_aspect < WIDEST * height
+
+
+def _cut_out(cutout: Cutout, frame: Frame) -> tuple[Outline | None, Drop | None]:
+    """Return the outline of a body that is wholly in the picture, or else why there is none."""
+    mask, (left, top, right, bottom) = cutout.mask.view(np.uint8), cutout.region
+    rows, columns = frame.luma.shape
+    if (left <= 0 and mask[:, 0].any()) or (right >= columns and mask[:, -1].any()):
+        return None, Drop.AT_SIDE
+    outline = outline_of(mask, cutout.region, frame.time_s, frame.pixel_aspect)
+    if outline is None:
+        return None, Drop.BLANK
+    pixel = (right - left) * frame.pixel_aspect / mask.shape[1] / (outline.bottom - outline.top)
+    if top <= 0 and cv2.countNonZero(mask[0]) * pixel > GRAZE:
+        return None, Drop.HEAD_CUT
+    if bottom >= rows and cv2.countNonZero(mask[-1]) * pixel > GRAZE:
+        return None, Drop.FEET_CUT
+    return outline, None

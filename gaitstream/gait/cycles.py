@@ -1,0 +1,185 @@
+"""Cut one track's outlines into gait cycles as they arrive."""
+
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstream.gait.drops import Drop
+from gaitstream.gait.period import (
+    LONGEST_CYCLE_S,
+    MIN_OVERLAP_S,
+    TYPICAL_CYCLE_S,
+    legs_of,
+    rhythm_of,
+)
+from gaitstream.gait.walk import MAX_CYCLE_FRAMES, SIZE, Cycle
+from gaitstream.gait.walking import Heading, body_fault, heading_of, pace_fault
+from gaitstream.vision.silhouette import Outline, Path, normalise, path_of
+
+FIRST_TRY_S = 0.9
+"""The shortest run of frames in which one step can be seen to repeat."""
+RETRY_S = 0.19
+"""How often to look again, and how much of a run's start is given up when it is no walk."""
+WINDOW_S = LONGEST_CYCLE_S + MIN_OVERLAP_S + 0.1
+"""The most that is kept of a run: enough to see the slowest cycle repeat."""
+CLEAR_DIP = 0.3
+"""A repeat this close is believed at once."""
+PATIENCE_S = 1.7
+"""A fainter one is believed after this long, when a clearer one would have shown."""
+MAX_GAP_S = 0.3
+"""A longer gap between frames ends a run. This bridges one lost frame at 7 fps."""
+NEARLY_WHOLE = 0.8
+"""Share of a cycle that is enough when the run ends there."""
+WORTH_A_CYCLE = 0.2
+"""Share of a cycle that a run's last frames must fill to earn an overlapping cycle."""
+MIN_FRAMES = 5
+"""Fewer show too few poses to tell a walk by."""
+AREA_CHANGE = 0.35
+"""A frame whose area is off by more has lost half the body or gained something else."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Found:
+    """A cycle as the camera saw it, not yet mirrored."""
+
+    cycle: Cycle
+    heading: Heading
+    end_s: float
+
+
+class CycleDetector:
+    """Emits each cycle as it completes, and counts in `drops` the frames that enter none.
+
+    `trusted` is for ready-made masks, which are known to show a person who may walk on the spot.
+    """
+
+    def __init__(self, drops: Counter[Drop], trusted: bool = False) -> None:
+        self._drops = drops
+        self._trusted = trusted
+        self._run: list[Outline] = []
+        self._used = 0
+        """How many of the run's first frames are already in a cycle."""
+        self._period_s: float | None = None
+        self._next_try_s = 0.0
+        self._fault = Drop.SHORT
+        self.promising = False
+        """The track has moved and looked like a walker, though perhaps for under a cycle."""
+
+    def update(self, outline: Outline) -> list[Found]:
+        """Take the next outline, and return the cycles that it completes."""
+        broken = self._run and outline.time_s - self._run[-1].time_s > MAX_GAP_S
+        found = self.flush() if broken else []
+        self._run.append(outline)
+        due_s = self._run[self._used].time_s + (self._period_s or FIRST_TRY_S)
+        if outline.time_s >= max(due_s, self._next_try_s):
+            found += self._try(final=False)
+        return found
+
+    def flush(self) -> list[Found]:
+        """End the run, and return the cycles that its last frames make."""
+        found = []
+        while self._fresh_s() >= NEARLY_WHOLE * (self._period_s or FIRST_TRY_S):
+            found += self._try(final=True)
+        if self._used and self._period_s and self._fresh_s() >= WORTH_A_CYCLE * self._period_s:
+            found += self._overlapping(self._period_s)
+        if not self._used:
+            self._give_up(len(self._run), self._fault)
+        self._run, self._used, self._fault = [], 0, Drop.SHORT
+        return found
+
+    def _fresh_s(self) -> float:
+        """Return the time covered by the frames that are in no cycle yet."""
+        fresh = self._run[self._used :]
+        if len(fresh) < 2:
+            return 0.0
+        return (fresh[-1].time_s - fresh[0].time_s) * len(fresh) / (len(fresh) - 1)
+
+    def _try(self, final: bool) -> list[Found]:
+        """Make a cycle of the first fresh frames, give some of them up, or wait for more."""
+        self._next_try_s = self._run[-1].time_s + RETRY_S
+        if len(self._run) < MIN_FRAMES:
+            return self._give_up(len(self._run), Drop.SHORT) if final else []
+        path = path_of(self._run)
+        first = self._frames(self._used, self._period_s or TYPICAL_CYCLE_S)
+        if fault := pace_fault(path[first], self._trusted):
+            return self._skip(fault)
+        coarse = normalise(self._run, path, SIZE // 2)
+        if fault := body_fault(coarse[first], heading_of(path[first]), self._trusted):
+            return self._skip(fault)
+        self.promising = True
+        span_s = path.time_s[-1] - path.time_s[0]
+        rhythm = rhythm_of(legs_of(coarse), path.time_s)
+        if rhythm and (rhythm.dip >= CLEAR_DIP or span_s >= PATIENCE_S or final):
+            period_s = rhythm.period_s
+        elif not final and span_s < WINDOW_S:
+            return []
+        elif self._period_s or self._trusted:
+            period_s = self._period_s or TYPICAL_CYCLE_S
+        else:
+            return self._skip(Drop.NOT_WALKING if span_s >= PATIENCE_S else Drop.SHORT)
+        return self._close(path, period_s, final)
+
+    def _close(self, path: Path, period_s: float, final: bool) -> list[Found]:
+        frames = self._frames(self._used, period_s)
+        if self._fresh_s() < period_s:
+            if not final:
+                self._next_try_s = self._run[self._used].time_s + period_s
+                return []
+            if self._used:
+                return self._overlapping(period_s)
+            if self._fresh_s() < NEARLY_WHOLE * period_s:
+                return self._give_up(len(self._run), Drop.SHORT)
+        if fault := pace_fault(path[frames], self._trusted):
+            return self._skip(fault)
+        found = _cycle(self._run[frames], path[frames], period_s)
+        self._run, self._used = self._run[frames.start :], frames.stop - frames.start
+        self._period_s, self._next_try_s, self._fault = period_s, 0.0, Drop.SHORT
+        return [found]
+
+    def _overlapping(self, period_s: float) -> list[Found]:
+        """Make a cycle that ends with the run, and so overlaps the one before."""
+        path = path_of(self._run)
+        start_s = path.time_s[-1] - period_s + _frame_s(self._run) / 2
+        frames = slice(min(bisect_left(path.time_s, start_s), len(self._run) - 2), len(self._run))
+        if fault := pace_fault(path[frames], self._trusted):
+            return self._give_up(len(self._run) - self._used, fault)
+        self._used = len(self._run)
+        return [_cycle(self._run[frames], path[frames], period_s)]
+
+    def _frames(self, start: int, seconds: float) -> slice:
+        end_s = self._run[start].time_s + seconds - _frame_s(self._run) / 2
+        stop = bisect_left(self._run, end_s, key=lambda outline: outline.time_s)
+        return slice(start, max(stop, start + 2))
+
+    def _skip(self, fault: Drop) -> list[Found]:
+        end_s = self._run[self._used].time_s + RETRY_S
+        stop = bisect_left(self._run, end_s, key=lambda outline: outline.time_s)
+        return self._give_up(stop - self._used, fault)
+
+    def _give_up(self, count: int, fault: Drop) -> list[Found]:
+        """Drop fresh frames, and with them the cycle before, which the rest no longer follow."""
+        count = min(count, len(self._run) - self._used)
+        if count:
+            self._drops[fault] += count
+        self._run, self._used = self._run[self._used + count :], 0
+        self._period_s, self._fault = None, fault
+        return []
+
+
+def _frame_s(outlines: list[Outline]) -> float:
+    return (outlines[-1].time_s - outlines[0].time_s) / (len(outlines) - 1)
+
+
+def _cycle(outlines: list[Outline], path: Path, period_s: float) -> Found:
+    fill = np.array([outline.area for outline in outlines]) / path.height**2
+    usual = np.sort(fill)[len(fill) // 2]
+    keep = np.flatnonzero((np.abs(fill / usual - 1) <= AREA_CHANGE) | outlines[0].precut)
+    if len(keep) > MAX_CYCLE_FRAMES:
+        keep = keep[np.arange(MAX_CYCLE_FRAMES) * len(keep) // MAX_CYCLE_FRAMES]
+    silhouettes = normalise([outlines[index] for index in keep], path[keep], SIZE) > 127
+    heading = heading_of(path)
+    stride = 0.0 if outlines[0].precut else abs(heading.right) * period_s
+    cycle = Cycle(silhouettes, outlines[0].time_s, period_s, float(np.median(path.height)), stride)
+    return Found(cycle, heading, outlines[-1].time_s)

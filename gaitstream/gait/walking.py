@@ -1,0 +1,86 @@
+"""Tell one walking person from everything else that moves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstream.gait.drops import Drop
+from gaitstream.gait.period import legs_of
+from gaitstream.gait.walk import Direction
+from gaitstream.vision.frame import Plane
+from gaitstream.vision.silhouette import Path, Series
+
+SIDEWAYS = 0.15
+"""Body heights a second across the picture: a walk about 11 degrees off the line of sight."""
+IN_DEPTH = 0.035
+"""Body heights a second by which a walker 30 m away grows, or moves up or down the picture."""
+RUNNING = 1.6
+"""Body heights a second. Walkers do about 0.8; runners and cyclists do more than this."""
+DEPTH_WEIGHT = 3.0
+"""A step towards the camera shows about this many times less than a step across it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """Velocity in body heights a second."""
+
+    right: float
+    nearer: float
+
+    @property
+    def direction(self) -> Direction:
+        if abs(self.right) >= SIDEWAYS:
+            return "right" if self.right > 0 else "left"
+        if abs(self.nearer) >= IN_DEPTH:
+            return "towards" if self.nearer > 0 else "away"
+        return "unknown"
+
+    def turned_from(self, other: "Heading") -> bool:
+        """Say whether the two differ by more than 60 degrees."""
+        if "unknown" in (self.direction, other.direction):
+            return False
+        a, b = (complex(each.right, DEPTH_WEIGHT * each.nearer) for each in (self, other))
+        return (a * b.conjugate()).real < 0.5 * abs(a) * abs(b)
+
+
+def heading_of(path: Path) -> Heading:
+    height = float(path.height.mean())
+    growth, descent = _slope(path.time_s, path.height), _slope(path.time_s, path.top + path.height)
+    return Heading(
+        _slope(path.time_s, path.centre) / height, max(growth, descent, key=abs) / height
+    )
+
+
+def pace_fault(path: Path, trusted: bool) -> Drop | None:
+    """Return why `path` is not a steady walk. Ready-made masks may be `trusted` to walk on the spot."""
+    heading = heading_of(path)
+    if heading.direction == "unknown" and not trusted:
+        return Drop.STANDING
+    if abs(heading.right) > RUNNING and not trusted:
+        return Drop.NOT_WALKING
+    marks = np.interp(np.linspace(path.time_s[0], path.time_s[-1], 5), path.time_s, path.centre)
+    paces = np.diff(marks) * 4 / (path.time_s[-1] - path.time_s[0]) / path.height.mean()
+    fastest = paces[np.abs(paces).argmax()]
+    if abs(fastest) > 3 * SIDEWAYS and (paces / fastest).min() < 0.3:
+        return Drop.STANDING
+    return None
+
+
+def body_fault(silhouettes: Plane, heading: Heading, trusted: bool) -> Drop | None:
+    """Return why `silhouettes` do not show one person whose legs move."""
+    size = silhouettes.shape[1]
+    gei = silhouettes.mean(axis=0, dtype=np.float32) / 255
+    widths = gei.mean(axis=1)
+    head, trunk = widths[: size // 8].mean(), widths[size // 5 : size // 2].mean()
+    if not trusted and not (0.1 < trunk < 0.42 and head < 0.8 * trunk):
+        return Drop.SHAPE
+    legs = legs_of(silhouettes)
+    swing = legs.var(axis=0).sum() / max(legs.mean(axis=0).sum(), 1)
+    if swing < (0.02 if trusted else 0.08):
+        return Drop.NOT_WALKING
+    return None
+
+
+def _slope(time_s: Series, values: Series) -> float:
+    offsets = time_s - time_s.mean()
+    return float(offsets @ values / (offsets @ offsets))

@@ -1,0 +1,206 @@
+"""Follow blobs from frame to frame, and tell when two bodies share one.
+
+A track that cannot be sure whom it follows ends, since a new track costs a second's delay and a
+swap costs a wrong name.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import cv2
+
+from gaitstream.vision import boxes
+from gaitstream.vision.frame import Box, Frame
+
+SETTLE_S = 0.4
+"""A younger track may be a flicker or a loose limb, so nothing counts as merging with it."""
+LOST_S = 0.6
+"""A track that is seen nowhere for this long has left. It outlasts passing behind a post."""
+SMOOTH_S = 0.5
+"""Velocity, height and look are averaged over about one step."""
+MIN_OVERLAP = 0.1
+"""Intersection over union from which a blob can continue a track."""
+HIDDEN = 0.35
+"""A track with this share of its expected box in another's blob has merged with it."""
+PEER = 0.55
+"""A blob under this share of a body's height is a part or a speck, not a second body."""
+CROSSING_S = 2.0
+"""Two walkers who pass each other are apart again by then. After longer, either may be either."""
+CROSSING_SPEED = 0.6
+"""Body heights a second between two walkers, below which their paths do not tell them apart."""
+SAME_LOOK = 22
+"""Grey or colour levels by which a walker's clothes may differ after a crossing."""
+
+
+@dataclass(slots=True, eq=False)
+class Track:
+    """One moving thing."""
+
+    box: Box
+    """Where it was last seen apart from the others."""
+    born_s: float
+    seen_s: float
+    height: float
+    velocity: tuple[float, float] = (0.0, 0.0)
+    """Pixels a second."""
+    look: list[float] = field(default_factory=list)
+    """Mean brightness and colour of the chest and the hips."""
+    merged: bool = False
+    """It shares a blob with another track, or did when last seen."""
+    crowded: bool = False
+    """Another body reaches into its box in this frame."""
+    doubtful: bool = False
+    """It merged with someone going the same way, so it ends when they part."""
+
+    def expected(self, time_s: float) -> Box:
+        elapsed_s = time_s - self.seen_s
+        return boxes.moved(self.box, self.velocity[0] * elapsed_s, self.velocity[1] * elapsed_s)
+
+    def see(self, box: Box, frame: Frame) -> None:
+        elapsed_s, old = frame.time_s - self.seen_s, self.box
+        share = min(1.0, elapsed_s / min(SMOOTH_S, frame.time_s - self.born_s))
+        across = (box[0] + box[2] - old[0] - old[2]) / 2 / elapsed_s
+        down = (box[1] + box[3] - old[1] - old[3]) / 2 / elapsed_s
+        x, y = self.velocity
+        self.velocity = x + share * (across - x), y + share * (down - y)
+        self.height += share * (boxes.height(box) - self.height)
+        look = _look(frame, box)
+        self.look = [a + share * (b - a) for a, b in zip(self.look or look, look, strict=False)]
+        self.box, self.seen_s, self.merged = box, frame.time_s, False
+
+
+class Tracker:
+    """Keeps a track for each blob at least `min_height` pixels tall."""
+
+    def __init__(self, min_height: int) -> None:
+        self._min_height = min_height
+        self.tracks: list[Track] = []
+
+    def reset(self) -> None:
+        self.tracks = []
+
+    def update(self, blobs: Sequence[Box], frame: Frame) -> list[Track]:
+        """Return the tracks that go on. Those with a blob of their own have `seen_s` of now."""
+        now = frame.time_s
+        expected = {track: track.expected(now) for track in self.tracks}
+        owners = _match(expected, blobs)
+        groups = _merges(expected, owners, blobs, now)
+        loose = [blob for blob in blobs if blob not in owners and blob not in groups]
+        alive = [track for group in groups.values() for track in _share(group, now)]
+        for blob, track in owners.items():
+            if blob in groups:
+                continue
+            parts = [part for part in loose if _is_part(part, blob, expected[track], track.height)]
+            whole = boxes.union([blob, *parts])
+            if _continues(track, whole, loose, frame):
+                loose = [part for part in loose if part not in parts]
+                track.see(whole, frame)
+                alive.append(track)
+            else:
+                loose.append(blob)
+        placed = {*owners.values(), *(track for group in groups.values() for track in group)}
+        alive += [track for track in self.tracks if track not in placed and _waits(track, now)]
+        tall = [blob for blob in loose if boxes.height(blob) >= self._min_height]
+        self.tracks = alive + [Track(blob, now, now, boxes.height(blob)) for blob in tall]
+        self._mark_crowded(list(groups), now)
+        return self.tracks
+
+    def _mark_crowded(self, merged: list[Box], now: float) -> None:
+        settled = [track for track in self.tracks if track.seen_s == now > track.born_s + SETTLE_S]
+        for track in self.tracks:
+            others = merged + [other.box for other in settled if other is not track]
+            track.crowded = track.merged or any(
+                boxes.shared(track.box, other) and boxes.height(other) > PEER * track.height
+                for other in others
+            )
+
+
+def _match(expected: dict[Track, Box], blobs: Sequence[Box]) -> dict[Box, Track]:
+    """Pair the best overlaps first. A pair that is in doubt is a merge, so no more is needed."""
+    pairs = [
+        (overlap * min(1.0, 0.3 + (track.seen_s - track.born_s) / SETTLE_S), blob, track)
+        for track, box in expected.items()
+        for blob in blobs
+        if (overlap := boxes.overlap(box, blob)) >= MIN_OVERLAP
+    ]
+    owners: dict[Box, Track] = {}
+    for _, blob, track in sorted(pairs, key=lambda pair: -pair[0]):
+        if blob not in owners and track not in owners.values():
+            owners[blob] = track
+    return owners
+
+
+def _merges(
+    expected: dict[Track, Box], owners: dict[Box, Track], blobs: Sequence[Box], now: float
+) -> dict[Box, list[Track]]:
+    """Return each blob that holds several tracks."""
+    groups: dict[Box, list[Track]] = {}
+    whole = {track for blob, track in owners.items() if boxes.height(blob) > PEER * track.height}
+    for track, box in expected.items():
+        if track in whole or track.seen_s - track.born_s < SETTLE_S or not blobs:
+            continue
+        blob = max(blobs, key=lambda blob: boxes.shared(box, blob))
+        owner = owners.get(blob, track)
+        inside = boxes.shared(box, blob) > HIDDEN * boxes.area(box)
+        if inside and owner is not track and track.height > PEER * owner.height:
+            groups.setdefault(blob, [owner]).append(track)
+    hidden = {track for group in groups.values() for track in group[1:]}
+    for blob in [blob for blob, track in owners.items() if track in hidden]:
+        del owners[blob]
+    return groups
+
+
+def _share(group: list[Track], now: float) -> list[Track]:
+    """Let the tracks of one blob coast, and return those that still may."""
+    for track in group:
+        track.merged = True
+        track.doubtful |= any(
+            abs(complex(*track.velocity) - complex(*other.velocity)) < CROSSING_SPEED * track.height
+            for other in group
+            if other is not track
+        )
+    return [track for track in group if now - track.seen_s <= CROSSING_S]
+
+
+def _waits(track: Track, now: float) -> bool:
+    return now - track.seen_s <= (LOST_S if track.seen_s - track.born_s >= SETTLE_S else LOST_S / 3)
+
+
+def _is_part(part: Box, blob: Box, expected: Box, height: float) -> bool:
+    """Say whether `part` is a head, a leg or a side that contrast or a post has cut from `blob`."""
+    reach = boxes.grown(expected, 0.12 * height, 0.12 * height)
+    return boxes.shared(part, reach) > 0.7 * boxes.area(part) and not _two_bodies(
+        part, blob, height
+    )
+
+
+def _two_bodies(a: Box, b: Box, height: float) -> bool:
+    tall = min(boxes.height(a), boxes.height(b)) > 0.7 * height
+    return tall and min(boxes.width(a), boxes.width(b)) > 0.2 * height
+
+
+def _continues(track: Track, box: Box, loose: Sequence[Box], frame: Frame) -> bool:
+    """Say whether `box` is surely the track's own, after a merge or when its blob has divided."""
+    before = track.expected(frame.time_s)
+    if track.merged:
+        differences = [abs(a - b) for a, b in zip(track.look, _look(frame, box), strict=False)]
+        same_size = abs(boxes.height(box) / track.height - 1) < 0.2
+        return not track.doubtful and same_size and max(differences, default=0) < SAME_LOOK
+    return not any(
+        boxes.shared(other, before) > 0.6 * boxes.area(other)
+        and _two_bodies(other, box, track.height)
+        for other in loose
+    )
+
+
+def _look(frame: Frame, box: Box) -> list[float]:
+    height, middle = boxes.height(box), (box[0] + box[2]) // 2
+    left, right = max(middle - height // 25, 0), middle + height // 25 + 2
+    look = []
+    for share in (0.2, 0.42):
+        top = max(box[1] + round(share * height), 0)
+        bottom = top + height // 7 + 2
+        look.append(cv2.mean(frame.luma[top:bottom, left:right])[0])
+        for plane in frame.chroma or ():
+            look.append(cv2.mean(plane[top // 2 : bottom // 2, left // 2 : right // 2])[0])
+    return look
