@@ -19,6 +19,8 @@ from gaitstream.vision.silhouette import Outline
 
 PAUSE_S = 4.0
 """With no cycle for this long the walk is over. A crossing and the next cycle fit inside it."""
+MIRRORED = ("right", "away")
+"""Mirrored, these look like a walk to the left and a walk towards the camera."""
 
 Clock = Callable[[float], datetime]
 """Turns a frame's seconds into UTC."""
@@ -74,7 +76,7 @@ class Walker:
             self._tally.walks += 1
         if self._latest is None or direction in ("left", "right"):
             unmoving = direction == "unknown"
-            self._mirrored = faces_right(cycle) if unmoving else direction == "right"
+            self._mirrored = faces_right(cycle) if unmoving else direction in MIRRORED
         if self._mirrored:
             cycle = replace(cycle, silhouettes=np.ascontiguousarray(cycle.silhouettes[:, :, ::-1]))
         self._heading, self.walked_s = found.heading, found.end_s

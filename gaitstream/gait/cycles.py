@@ -20,6 +20,10 @@ from gaitstream.vision.silhouette import Outline, Path, normalise, path_of
 
 FIRST_TRY_S = 0.9
 """The shortest run of frames in which one step can be seen to repeat."""
+CONFIRM_S = 0.2
+"""A run's first cycle waits this much longer, to see its opening pose come round again."""
+LATEST_S = 1.4
+"""But no longer than this in all, which leaves time to name the walker within 2 s."""
 RETRY_S = 0.19
 """How often to look again, and how much of a run's start is given up when it is no walk."""
 WINDOW_S = LONGEST_CYCLE_S + MIN_OVERLAP_S + 0.1
@@ -123,10 +127,11 @@ class CycleDetector:
 
     def _close(self, path: Path, period_s: float, final: bool) -> list[Found]:
         frames = self._frames(self._used, period_s)
+        wait_s = period_s if self._used else max(period_s, min(period_s + CONFIRM_S, LATEST_S))
+        if not final and self._fresh_s() < wait_s:
+            self._next_try_s = self._run[self._used].time_s + wait_s
+            return []
         if self._fresh_s() < period_s:
-            if not final:
-                self._next_try_s = self._run[self._used].time_s + period_s
-                return []
             if self._used:
                 return self._overlapping(period_s)
             if self._fresh_s() < NEARLY_WHOLE * period_s:

@@ -19,10 +19,14 @@ LONGEST_CYCLE_S = 1.9
 TYPICAL_CYCLE_S = 1.08
 LEGS_FROM = 0.6
 """Share of body height, from the head, below which only legs move."""
-MIN_OVERLAP_S = 0.3
+MIN_OVERLAP_S = 0.25
 """A lag counts once this much of the walk can be compared with itself."""
 MIN_DIP = 0.12
 """A shallower dip, as a share of the peak before it, is noise."""
+RIVAL = 0.7
+"""An earlier dip wins over the deepest if it has this share of its depth."""
+UNEVEN = 0.4
+"""Steps by which a cycle may differ from twice its first step."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,29 +54,29 @@ def difference_by_lag(legs: NDArray[np.float32], time_s: Series) -> tuple[Series
     seen = pairs > 0
     lags = np.bincount(bins, apart)[seen] / pairs[seen]
     curve = np.bincount(bins, difference.ravel())[seen] / pairs[seen]
-    usable = lags <= time_s[-1] - time_s[0] + frame_s - MIN_OVERLAP_S
-    return lags[usable], curve[usable]
+    return lags, curve
 
 
 def rhythm_of(legs: NDArray[np.float32], time_s: Series) -> Rhythm | None:
     """Return the cycle's length, or None if the legs have not yet repeated."""
     lags, curve = difference_by_lag(legs, time_s)
-    if len(curve) < 3:
-        return None
-    dips = 1 - curve / np.maximum(np.maximum.accumulate(curve), 1e-6)
+    depths = 1 - curve / np.maximum(np.maximum.accumulate(curve), 1e-6)
     lows = np.flatnonzero((curve[1:-1] <= curve[:-2]) & (curve[1:-1] < curve[2:])) + 1
-    found = [
-        Rhythm(_lowest(lags[i - 1 : i + 2], curve[i - 1 : i + 2]), float(dips[i]))
+    dips = [
+        Rhythm(_lowest(lags[i - 1 : i + 2], curve[i - 1 : i + 2]), float(depths[i]))
         for i in lows
-        if dips[i] >= MIN_DIP and SHORTEST_CYCLE_S / 2 <= lags[i] <= LONGEST_CYCLE_S
+        if depths[i] >= MIN_DIP and SHORTEST_CYCLE_S / 2 <= lags[i] <= LONGEST_CYCLE_S
     ]
-    if not found:
+    sure = [each for each in dips if each.period_s <= lags[-1] - MIN_OVERLAP_S]
+    if not sure:
         return None
-    deepest = max(each.dip for each in found)
-    first = next(each for each in found if each.dip >= 0.7 * deepest)
+    deepest = max(each.dip for each in sure)
+    first = next(each for each in sure if each.dip >= RIVAL * deepest)
     if first.period_s >= SHORTEST_CYCLE_S:
         return first
-    return Rhythm(2 * first.period_s, first.dip)
+    # Off the side view one step looks longer than the other, so the cycle's own dip is more exact.
+    whole = [each for each in dips if abs(each.period_s / first.period_s - 2) < UNEVEN]
+    return max(whole, key=lambda each: each.dip, default=Rhythm(2 * first.period_s, first.dip))
 
 
 def _lowest(lags: Series, values: Series) -> float:

@@ -12,8 +12,8 @@ from gaitstream.vision.silhouette import Path, Series
 
 SIDEWAYS = 0.15
 """Body heights a second across the picture: a walk about 11 degrees off the line of sight."""
-IN_DEPTH = 0.035
-"""Body heights a second by which a walker 30 m away grows, or moves up or down the picture."""
+IN_DEPTH = 0.025
+"""Body heights a second down the picture: feet that approach a waist-high camera from 30 m."""
 RUNNING = 1.6
 """Body heights a second. Walkers do about 0.8; runners and cyclists do more than this."""
 DEPTH_WEIGHT = 3.0
@@ -45,10 +45,8 @@ class Heading:
 
 def heading_of(path: Path) -> Heading:
     height = float(path.height.mean())
-    growth, descent = _slope(path.time_s, path.height), _slope(path.time_s, path.top + path.height)
-    return Heading(
-        _slope(path.time_s, path.centre) / height, max(growth, descent, key=abs) / height
-    )
+    feet = path.top + path.height
+    return Heading(_slope(path.time_s, path.centre) / height, _slope(path.time_s, feet) / height)
 
 
 def pace_fault(path: Path, trusted: bool) -> Drop | None:

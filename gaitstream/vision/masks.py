@@ -14,8 +14,18 @@ MIN_PIXELS = 30
 """A mask with less foreground is blank."""
 MAX_FILL = 0.9
 """So is one that is nearly all foreground."""
-PART_GAP = 0.12
-"""Pieces closer than this share of the tallest one's height belong to one body."""
+MAX_PIECES = 60
+"""The largest pieces of a mask that are looked at, which bounds the cost of pure noise."""
+SIDE_GAP = 0.04
+"""A hand or a foot lies within this share of a body's height from its side."""
+END_GAP = 0.3
+"""A head or a shin lies within this share of a body's height from its top or bottom."""
+SUBSTANCE = 0.15
+"""The rows that a piece adds must be this full, against the body's own. Specks are emptier."""
+LITTER = 0.35
+"""Beside a body, a blob under this share of its area is a fault of the mask."""
+THINNEST = 0.11
+"""Area over height squared, under which a blob is a post or an edge."""
 FILLS_HEIGHT = 0.9
 """A body that spans this share of an upright picture has been cut out by its publisher."""
 
@@ -43,29 +53,36 @@ def precut_outline(mask: Plane, time_s: float) -> Outline:
 
 
 def bodies_in(mask: Plane) -> Movement:
-    """Find the bodies in a whole-frame mask, each joined from its pieces."""
+    """Find the bodies in a whole-frame mask, each joined from its pieces, without the litter."""
     left, top, width, height = cv2.boundingRect(mask)
     stats = cv2.connectedComponentsWithStats(mask[top : top + height, left : left + width])[2][1:]
-    stats = stats[np.argsort(-stats[:, cv2.CC_STAT_AREA], kind="stable")[:200]]
-    bodies: list[Blob] = []
-    for x, y, across, down, area in stats.tolist():
-        piece = Blob((left + x, top + y, left + x + across, top + y + down), area)
-        index = next((i for i, body in enumerate(bodies) if _belongs(piece, body)), None)
-        if index is None:
-            bodies.append(piece)
-        else:
-            body = bodies[index]
-            bodies[index] = Blob(boxes.union([body.box, piece.box]), body.area + area)
-    return Movement(tuple(bodies))
+    stats = stats[np.argsort(-stats[:, cv2.CC_STAT_AREA], kind="stable")[:MAX_PIECES]]
+    pieces = [
+        Blob((left + x, top + y, left + x + across, top + y + down), area)
+        for x, y, across, down, area in stats.tolist()
+    ]
+    bodies = []
+    while pieces:
+        body = pieces.pop(0)
+        while piece := next((piece for piece in pieces if _belongs(piece, body)), None):
+            pieces.remove(piece)
+            body = Blob(boxes.union([body.box, piece.box]), body.area + piece.area)
+        bodies.append(body)
+    main = max(bodies, key=lambda body: body.area)
+    return Movement(tuple(body for body in bodies if body is main or _is_second_body(body, main)))
 
 
 def _belongs(piece: Blob, body: Blob) -> bool:
-    if piece.area < 0.004 * body.area:
-        return boxes.shared(piece.box, body.box) == boxes.area(piece.box)
-    gap = PART_GAP * boxes.height(body.box)
-    return boxes.shared(piece.box, boxes.grown(body.box, gap / 2, 2 * gap)) > 0.3 * boxes.area(
-        piece.box
-    )
+    height = boxes.height(body.box)
+    if not boxes.shared(piece.box, boxes.grown(body.box, SIDE_GAP * height, END_GAP * height)):
+        return False
+    whole = boxes.union([body.box, piece.box])
+    growth = boxes.height(whole) - height + (boxes.width(whole) - boxes.width(body.box)) / 2
+    return piece.area >= SUBSTANCE * growth * body.area / height
+
+
+def _is_second_body(body: Blob, main: Blob) -> bool:
+    return body.area > LITTER * main.area and body.area > THINNEST * boxes.height(body.box) ** 2
 
 
 def cut_mask(frame: Frame, box: Box) -> Cutout:
