@@ -1,0 +1,179 @@
+"""Connect to Redis: one server, a Sentinel group or a Cluster, through the same client code."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
+
+import redis
+import redis.asyncio
+from redis.backoff import NoBackoff
+from redis.exceptions import NoScriptError, RedisClusterException
+
+from gaitstream.bus.address import Address, named_url, parse_address, private_url
+from gaitstream.bus.keys import Keys
+from gaitstream.errors import SetupError
+
+if TYPE_CHECKING:
+    from gaitstream.settings.redis import RedisSettings
+    from gaitstream.settings.root import Settings
+
+BLOCK_MS = 1000
+"""How long a blocking read waits, and so how soon a loop sees that it should stop."""
+TIMEOUT_S = 5.0
+"""A server that says nothing for this long is taken to be down. Well above BLOCK_MS."""
+SENTINEL_TIMEOUT_S = 1.0
+"""Short, since there are other sentinels to ask."""
+
+BUS_ERRORS = (redis.RedisError, RedisClusterException)
+"""What any command may raise while the server is down, full, loading or failing over."""
+
+Entry = tuple[bytes, dict[bytes, bytes]]
+
+
+@dataclass(frozen=True)
+class Bus:
+    """A client and the site's keys. Threads may share one."""
+
+    redis: Any
+    """A redis-py client that speaks RESP2 and returns bytes."""
+    keys: Keys
+    settings: RedisSettings
+    address: str
+    """The URL without its password."""
+    private: bool = False
+    """The server is one that `run` started."""
+    origin: str = field(default_factory=lambda: secrets.token_hex(6))
+    """Goes with all that is sent, so that `run` can tell its own events from others."""
+
+    def script(self, name: str, *arguments: str | bytes | float) -> Any:
+        """Run `lua/<name>.lua` as one atomic step."""
+        digest, source = _script(name)
+        keys = self.keys.for_scripts()
+        try:
+            return self.redis.evalsha(digest, len(keys), *keys, *arguments)
+        except NoScriptError:
+            return self.redis.eval(source, len(keys), *keys, *arguments)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.redis.close()
+
+
+@dataclass(frozen=True)
+class AsyncBus:
+    redis: Any
+    """A redis.asyncio client. Close it with `await bus.redis.aclose()`."""
+    keys: Keys
+    address: str
+
+
+@overload
+def connect(settings: Settings, *, required: Literal[True] = True) -> Bus: ...
+@overload
+def connect(settings: Settings, *, required: bool) -> Bus | None: ...
+def connect(settings: Settings, *, required: bool = True) -> Bus | None:
+    """Connect to the named server, or else to the one that `run` started in the state folder.
+
+    Raise SetupError if a named server does not answer, or if there is none and one is `required`.
+    """
+    if url := named_url(settings.redis):
+        return open_bus(url, settings.redis)
+    if url := private_url():
+        try:
+            return open_bus(url, settings.redis, private=True)
+        except SetupError:
+            pass  # A server that was killed has left its address behind.
+    if required:
+        raise _no_server()
+    return None
+
+
+def open_bus(url: str, settings: RedisSettings, *, private: bool = False) -> Bus:
+    address = parse_address(url)
+    try:
+        client = _client(redis, address, settings, private)
+        client.ping()
+    except BUS_ERRORS as error:
+        raise _unreachable(address, error) from None
+    return Bus(client, Keys(settings.prefix), settings, address.label, private)
+
+
+async def connect_async(settings: Settings) -> AsyncBus:
+    """The twin of `connect` for asyncio."""
+    named = named_url(settings.redis)
+    url = named or private_url()
+    if url is None:
+        raise _no_server()
+    address = parse_address(url)
+    client = _client(redis.asyncio, address, settings.redis, private=named is None)
+    try:
+        await client.ping()
+    except BUS_ERRORS as error:
+        await client.aclose()
+        raise (_unreachable(address, error) if named else _no_server()) from None
+    return AsyncBus(client, Keys(settings.redis.prefix), address.label)
+
+
+def entries(reply: Any) -> list[Entry]:
+    """Return the entries in a reply to XREAD or XREADGROUP on one stream.
+
+    A pending entry that has since been deleted has no fields.
+    """
+    return [(id_, fields or {}) for id_, fields in reply[0][1]] if reply else []
+
+
+def _client(library: Any, address: Address, settings: RedisSettings, private: bool) -> Any:
+    """Return a client from `library`, which is `redis` or `redis.asyncio`."""
+    options = {
+        "protocol": 2,
+        "socket_timeout": TIMEOUT_S,
+        "socket_connect_timeout": TIMEOUT_S,
+        # One retry replaces a connection that died while idle. Callers ride out real outages.
+        "retry": library.retry.Retry(NoBackoff(), 1, (redis.ConnectionError,)),
+        "password": settings.password.get_secret_value() if settings.password else None,
+    }
+    if private:
+        del options["password"]
+    options |= address.options
+    if address.topology == "cluster":
+        nodes = [library.cluster.ClusterNode(*node) for node in address.nodes]
+        return library.RedisCluster(startup_nodes=nodes, require_full_coverage=False, **options)
+    if address.topology == "sentinel":
+        secret = settings.sentinel_password
+        asking = {key: value for key, value in options.items() if key.startswith("ssl")} | {
+            "protocol": 2,
+            "socket_timeout": SENTINEL_TIMEOUT_S,
+            "socket_connect_timeout": SENTINEL_TIMEOUT_S,
+            "password": secret.get_secret_value() if secret else None,
+        }
+        sentinel = library.Sentinel(address.nodes, sentinel_kwargs=asking, **options)
+        return sentinel.master_for(address.service)
+    return library.Redis(*(address.nodes[0] if address.nodes else ()), **options)
+
+
+def _no_server() -> SetupError:
+    return SetupError(
+        "No Redis to use: start `gaitstream run` with this state folder, "
+        "or name a server in GAITSTREAM_REDIS_URL."
+    )
+
+
+def _unreachable(address: Address, error: Exception) -> SetupError:
+    refused = isinstance(error, redis.AuthenticationError)
+    advice = "Check its password" if refused else "Check that it is running, and check redis.url"
+    cause = str(error).partition("\n")[0].rstrip(". ")
+    return SetupError(f"Cannot reach Redis at {address.label}: {cause}. {advice}.")
+
+
+@cache
+def _script(name: str) -> tuple[str, str]:
+    folder = Path(__file__).with_name("lua")
+    source = "".join((folder / f"{part}.lua").read_text() for part in ("prelude", name))
+    return hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest(), source

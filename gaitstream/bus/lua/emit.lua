@@ -1,0 +1,2 @@
+-- Add an event that is not a walk.
+emit_once('event/' .. ARGV[3], ARGV[4], ARGV[2], tonumber(ARGV[1]))

@@ -1,0 +1,12 @@
+-- Queue a message if there is room. Nothing that is queued is ever trimmed to make room.
+local limit, will_wait = tonumber(ARGV[1]), ARGV[2] == '1'
+
+if call('XLEN', cycles) < limit then
+  enqueue(ARGV[3], ARGV[4], ARGV[5], ARGV[6], '0')
+  return 1
+end
+if not will_wait then
+  count('produced', 1)
+  count('dropped', 1)
+end
+return 0

@@ -1,0 +1,39 @@
+"""A sighting as the bytes that ingest queues for recognition."""
+
+from pydantic import AwareDatetime, NonNegativeInt
+
+from gaitstream.bus.envelope import Envelope, Header
+from gaitstream.gait.packing import MAX_WALK_BYTES, pack_walk, unpack_walk
+from gaitstream.gait.sighting import Sighting
+
+MAX_HEADER_BYTES = 32_000
+"""Room for the longest path that a system allows, with every character escaped."""
+MAX_MESSAGE_BYTES = MAX_HEADER_BYTES + MAX_WALK_BYTES
+
+
+class _SightingHeader(Header):
+    track: str
+    sequence: NonNegativeInt
+    last: bool
+    cycles: NonNegativeInt
+    camera: str
+    input: str | None
+    box_xyxy: tuple[int, int, int, int]
+    started_at: AwareDatetime
+    ended_at: AwareDatetime
+    start_s: float | None
+    end_s: float | None
+    alone: bool
+
+
+_ENVELOPE = Envelope(b"GSMS", 1, _SightingHeader, MAX_HEADER_BYTES, MAX_MESSAGE_BYTES)
+
+
+def encode_sighting(sighting: Sighting) -> bytes:
+    return _ENVELOPE.seal(_SightingHeader.model_validate(sighting), pack_walk(sighting.walk))
+
+
+def decode_sighting(data: bytes) -> Sighting:
+    """Return the sighting, or raise FormatError."""
+    header, body = _ENVELOPE.open(data)
+    return Sighting(walk=unpack_walk(body), **vars(header))

@@ -1,0 +1,193 @@
+"""The fitted recogniser on its way from the gallery, through Redis, to the workers."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import zlib
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, NonNegativeInt
+
+from gaitstream import __version__
+from gaitstream.bus.envelope import Envelope, Header
+from gaitstream.errors import SetupError
+from gaitstream.gait.packing import FormatError, NewerFormatError
+
+if TYPE_CHECKING:
+    from gaitstream.bus.connection import Bus
+    from gaitstream.recognition.recogniser import Recogniser
+    from gaitstream.settings.recognition import RecognitionSettings
+
+MAX_MODEL_BYTES = 500_000_000
+"""Just under the longest value that Redis accepts by default."""
+MAX_HEADER_BYTES = 4_000_000
+"""Room for the names and ids of some 20,000 people."""
+
+
+@dataclass(frozen=True, eq=False)
+class NamedModel:
+    """A recogniser, the state of the gallery that it was fitted on, and the people's names."""
+
+    gallery_id: str
+    generation: int
+    names: dict[str, str]
+    recogniser: Recogniser
+    recipe: str = ""
+    """`recipe_of` the settings that it was fitted with."""
+
+    @property
+    def version(self) -> str:
+        return model_version(self.gallery_id, self.generation, self.recipe)
+
+
+def recipe_of(settings: RecognitionSettings) -> str:
+    """Return a short digest of all that shapes a model besides the gallery."""
+    return hashlib.sha256(f"{__version__} {settings.model_dump_json()}".encode()).hexdigest()[:6]
+
+
+def model_version(gallery_id: str, generation: int, recipe: str) -> str:
+    """
+    >>> model_version("5f1c09ab77e2", 12, "9e04d1")
+    '5f1c09ab-12-9e04d1'
+    """
+    return f"{gallery_id[:8]}-{generation}-{recipe}"
+
+
+class _Array(Header):
+    dtype: Annotated[str, Field(pattern=r"^(\|[biu]1|<[iuf][248])$")]
+    shape: Annotated[tuple[NonNegativeInt, ...], Field(max_length=8)]
+
+
+class _ModelHeader(Header):
+    gallery_id: str
+    generation: NonNegativeInt
+    recipe: str
+    names: dict[str, str]
+    meta: dict[str, Any]
+    arrays: dict[str, _Array]
+    crc32: int
+
+
+_ENVELOPE = Envelope(b"GSMD", 1, _ModelHeader, MAX_HEADER_BYTES, MAX_MODEL_BYTES)
+
+
+def encode_model(model: NamedModel) -> bytes:
+    meta, arrays = model.recogniser.export()
+    body = b"".join(array.tobytes() for array in arrays.values())
+    header = _ModelHeader(
+        gallery_id=model.gallery_id,
+        generation=model.generation,
+        recipe=model.recipe,
+        names=model.names,
+        meta=meta,
+        arrays={name: _Array(dtype=a.dtype.str, shape=a.shape) for name, a in arrays.items()},
+        crc32=zlib.crc32(body),
+    )
+    return _ENVELOPE.seal(header, body)
+
+
+def decode_model(data: bytes) -> NamedModel:
+    """Return the model, or raise FormatError. The arrays take no more memory than `data`."""
+    from gaitstream.recognition.recogniser import load_recogniser
+
+    header, body = _ENVELOPE.open(data)
+    if zlib.crc32(body) != header.crc32:
+        raise FormatError("the arrays are damaged")
+    try:
+        recogniser = load_recogniser(header.meta, _read_arrays(header.arrays, body))
+    except (ValueError, TypeError, LookupError, OverflowError) as error:
+        raise FormatError(f"the recogniser is not valid: {str(error)[:200]}") from None
+    return NamedModel(header.gallery_id, header.generation, header.names, recogniser, header.recipe)
+
+
+def _read_arrays(layout: dict[str, _Array], body: memoryview) -> dict[str, NDArray[Any]]:
+    arrays, start = {}, 0
+    for name, array in layout.items():
+        end = start + math.prod(array.shape) * np.dtype(array.dtype).itemsize
+        # The copy is aligned, which BLAS needs, and lets the payload be freed.
+        arrays[name] = np.frombuffer(body[start:end], array.dtype).reshape(array.shape).copy()
+        start = end
+    if start != len(body):
+        raise ValueError("the arrays do not match their shapes")
+    return arrays
+
+
+def publish_model(bus: Bus, model: NamedModel, replaces: str | None = None) -> bool:
+    """Hand the model to the workers. Return False if Redis has a later one of this gallery.
+
+    Another gallery's model raises SetupError, unless `replaces` is that gallery's id.
+    """
+    payload = encode_model(model)
+    if len(payload) > MAX_MODEL_BYTES:
+        raise SetupError(
+            f"The model takes {len(payload) // 10**6} MB, and Redis holds "
+            f"{MAX_MODEL_BYTES // 10**6} MB at most. Split the gallery between sites."
+        )
+    return _replace(bus, model.gallery_id, model.generation, replaces, model.version, payload)
+
+
+def withdraw_model(bus: Bus, gallery_id: str, generation: int, replaces: str | None = None) -> None:
+    """Remove any model older than `generation`, and refuse such models from now on.
+
+    No event comes from that model once this returns. Work stays queued until the next model.
+    """
+    _replace(bus, gallery_id, generation, replaces)
+
+
+def _replace(
+    bus: Bus,
+    gallery_id: str,
+    generation: int,
+    replaces: str | None,
+    *version_and_payload: str | bytes,
+) -> bool:
+    outcome = bus.script("publish", gallery_id, generation, replaces or "", *version_and_payload)
+    if outcome == b"foreign":
+        raise SetupError(
+            f"Redis at {bus.address} serves another gallery under the prefix "
+            f"{bus.settings.prefix}. Set redis.prefix to share the server, or delete the key "
+            f"{bus.keys.model} if that gallery is gone."
+        )
+    return bool(outcome == b"done")
+
+
+def published_version(bus: Bus) -> str | None:
+    version = bus.redis.hget(bus.keys.model, "version")
+    return version.decode(errors="replace") if version else None
+
+
+def published_gallery(bus: Bus) -> tuple[str, int] | None:
+    """Return the id and generation of the gallery that last published or withdrew a model."""
+    gallery_id, generation = bus.redis.hmget(bus.keys.model, ["gallery", "generation"])
+    return (gallery_id.decode(), int(generation)) if gallery_id else None
+
+
+def fetch_model(bus: Bus) -> NamedModel | None:
+    """Return the published model, or raise FormatError.
+
+    A damaged model is removed with its reason, so that the gallery publishes it again. One from a
+    later release stays, for the workers that can read it.
+    """
+    version = published_version(bus)
+    if version is None:
+        return None
+    try:
+        if bus.redis.hstrlen(bus.keys.model, "payload") > MAX_MODEL_BYTES:
+            raise FormatError(f"it is over the limit of {MAX_MODEL_BYTES:,} bytes")
+        label, payload = bus.redis.hmget(bus.keys.model, ["version", "payload"])
+        if label is None:
+            return None
+        version = label.decode(errors="replace")
+        model = decode_model(payload or b"")
+        if model.version != version:
+            raise FormatError("its version does not match its label")
+    except NewerFormatError:
+        raise
+    except FormatError as error:
+        bus.script("reject", version, str(error))
+        raise
+    return model

@@ -1,0 +1,20 @@
+"""Add events that are not walks to the events stream, and expire old ones."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gaitstream.bus.connection import Bus
+    from gaitstream.bus.events import Event
+
+
+def emit(bus: Bus, event: Event) -> None:
+    """Add the event, unless one with its id was added before. So it is safe to repeat."""
+    bus.script("emit", bus.settings.events_size, bus.origin, event.id, event.model_dump_json())
+
+
+def expire_events(bus: Bus, age_s: float) -> None:
+    """Remove events older than `age_s`, counting those that a subscriber had yet to read."""
+    while bus.script("expire", round(age_s * 1000)):
+        pass

@@ -1,0 +1,80 @@
+"""The ingest side of the queue."""
+
+import threading
+import time
+from contextlib import suppress
+from typing import Self
+
+from gaitstream.bus.connection import BUS_ERRORS, Bus
+from gaitstream.bus.messages import encode_sighting
+from gaitstream.gait.sighting import Sighting
+from gaitstream.settings.root import Settings
+
+FULL_PAUSE_S = 0.1
+"""How often a file looks for room in a full queue."""
+LAST_MESSAGE_RESERVE = 0.1
+"""Extra room, as a share of the queue, for live tracks' last messages: each is a final event."""
+VOUCHES_PER_SWEEP = 6
+"""Several can be missed before a track is swept."""
+LONGEST_SILENCE_S = 3600.0
+"""A track with no cycle for this long has been lost by its camera, and is left to the sweep."""
+
+
+class Producer:
+    """Queues sightings. Threads may share one.
+
+    Until it is closed, it vouches for its unfinished tracks, so that the sweep does not end the
+    track of a walker who only stands still.
+    """
+
+    def __init__(self, bus: Bus, settings: Settings) -> None:
+        self._bus = bus
+        self._settings = settings.redis
+        self._last_sent: dict[str, float] = {}
+        self._closed = threading.Event()
+        threading.Thread(target=self._vouch, name="vouch", daemon=True).start()
+
+    def send(self, sighting: Sighting, wait: bool, stop: threading.Event | None = None) -> bool:
+        """Queue the sighting and return True, unless the queue is full.
+
+        Then, with `wait`, block until there is room, or return False once `stop` is set.
+        Without it, count a drop and return False. After one of BUS_ERRORS, send it again: a
+        message that arrives twice gives no second event.
+        """
+        limit = self._settings.queue_size
+        if sighting.last and not wait:
+            limit += int(limit * LAST_MESSAGE_RESERVE)
+        fields = (self._bus.origin, sighting.track, sighting.sequence, encode_sighting(sighting))
+        self._last_sent[sighting.track] = time.monotonic()
+        while not (queued := self._bus.script("send", limit, int(wait), *fields)) and wait:
+            if (stop or self._closed).wait(FULL_PAUSE_S):
+                break
+        if sighting.last:
+            self.abandon(sighting.track)
+        return bool(queued)
+
+    def abandon(self, track: str) -> None:
+        """Leave a track to the sweep, as its last sighting will never be sent. Needs no Redis."""
+        self._last_sent.pop(track, None)
+
+    def count_drops(self, count: int) -> None:
+        """Add sightings that were dropped before they reached Redis to the totals."""
+        self._bus.script("drop", count)
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _vouch(self) -> None:
+        while not self._closed.wait(self._settings.sweep_s / VOUCHES_PER_SWEEP):
+            for track, sent in self._last_sent.copy().items():
+                if time.monotonic() - sent > LONGEST_SILENCE_S:
+                    self.abandon(track)
+            if tracks := list(self._last_sent):
+                with suppress(*BUS_ERRORS):  # `send` reports an outage to the caller.
+                    self._bus.script("vouch", self._bus.origin, *tracks)
