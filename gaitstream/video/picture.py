@@ -47,5 +47,5 @@ class Converter:
 
 def _view(plane: VideoPlane) -> Plane:
     shape, stride = (plane.height, plane.width), plane.line_size
-    rows: Plane = np.ndarray(shape, np.uint8, memoryview(plane), strides=(abs(stride), 1))  # type: ignore[arg-type]
+    rows: Plane = np.ndarray(shape, np.uint8, memoryview(plane), strides=(abs(stride), 1))
     return rows if stride > 0 else rows[::-1].copy()  # A raw AVI stores the bottom row first.
