@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 from urllib.parse import quote
 from uuid import uuid4
 
@@ -138,6 +138,14 @@ def event_adapter() -> TypeAdapter[Event]:
     return TypeAdapter(Annotated[Event, Field(discriminator="type")])
 
 
+def event_schema() -> dict[str, Any]:
+    """Return the JSON Schema that every event meets."""
+    schema = event_adapter().json_schema()
+    del schema["discriminator"]  # An OpenAPI keyword, which strict validators refuse.
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, "title": "gaitstream event", **schema}
+
+
 def parse_event(text: bytes | str) -> Event:
     """Read one event's JSON. Raises ValueError for anything else."""
     return event_adapter().validate_json(text)
@@ -207,6 +215,11 @@ def camera_event(camera: str, status: CameraState, reason: str | None = None) ->
         time=datetime.now(UTC),
         data=CameraData(camera=camera, status=status, reason=reason),
     )
+
+
+def event_line(event: Event, as_json: bool) -> str:
+    """Return what a command prints for the event."""
+    return event.model_dump_json() if as_json else describe(event)
 
 
 def describe(event: Event) -> str:
