@@ -1,0 +1,246 @@
+"""`gaitstream people`."""
+
+from pathlib import Path
+
+import click
+
+from gaitstream.cli.common import config_option, json_option, redis_option, report, settings_from
+from gaitstream.cli.records import (
+    ask,
+    force_option,
+    local,
+    new_file,
+    open_gallery,
+    parse_day,
+    print_json,
+    print_table,
+    yes_option,
+)
+from gaitstream.errors import SetupError
+
+
+@click.group()
+@config_option
+def people() -> None:
+    """See and manage who is enrolled.
+
+    A NAME may be typed in any case, or be the person's id.
+    """
+
+
+@people.command("list")
+@json_option
+@config_option
+def list_people(as_json: bool) -> None:
+    """List everyone."""
+    from gaitstream.gallery.people import everyone
+
+    with open_gallery() as gallery:
+        found = everyone(gallery)
+    if as_json:
+        print_json([person.as_json() for person in found])
+    elif found:
+        print_table(
+            ("Name", "Walks", "Directions", "Consent", "Expires", "Id"),
+            (
+                (
+                    p.name,
+                    p.walks,
+                    ", ".join(p.directions),
+                    p.consent and "noted",
+                    p.expires_on,
+                    p.id,
+                )
+                for p in found
+            ),
+        )
+    else:
+        click.echo("Nobody is enrolled. Start with `gaitstream enroll NAME WALK...`.")
+
+
+@people.command()
+@click.argument("name")
+@json_option
+@config_option
+def show(name: str, as_json: bool) -> None:
+    """Show a person and their walks."""
+    from gaitstream.gallery import history
+    from gaitstream.gallery.people import find
+    from gaitstream.gallery.walks import walks_of
+
+    with open_gallery() as gallery:
+        person = find(gallery, name)
+        walks = walks_of(gallery, person.id)
+        seen = history.last_seen(gallery, person.id)
+    if as_json:
+        last_seen = seen and seen.isoformat()
+        records = [walk.as_json() for walk in walks]
+        print_json(person.as_json() | {"last_seen": last_seen, "enrolled_walks": records})
+        return
+    print_table(
+        ("Name", person.name),
+        (
+            ("Id", person.id),
+            ("Enrolled", local(person.enrolled_at)),
+            ("Consent", person.consent),
+            ("Expires", person.expires_on or "never"),
+            ("Last seen", seen and local(seen)),
+        ),
+    )
+    click.echo()
+    print_table(
+        ("Walk", "Enrolled", "Camera", "Direction", "Cycles", "From"),
+        ((w.id, local(w.enrolled_at), w.camera, w.direction, w.cycles, w.source) for w in walks),
+    )
+
+
+@people.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@json_option
+@config_option
+def check(names: tuple[str, ...], as_json: bool) -> None:
+    """Say who needs more walks, has an odd one, or looks like another."""
+    from dataclasses import asdict
+
+    from gaitstream.gallery.people import find
+    from gaitstream.service.enrolment import advice_for
+
+    settings = settings_from()
+    with open_gallery() as gallery:
+        advice = advice_for(gallery, settings, [find(gallery, name).id for name in names] or None)
+    if as_json:
+        print_json(list(map(asdict, advice)))
+    else:
+        click.echo("\n".join(one.message for one in advice) or "There is nothing to improve.")
+
+
+@people.command()
+@click.argument("name")
+@click.argument("new_name")
+@redis_option
+@config_option
+def rename(name: str, new_name: str, redis: str | None) -> None:
+    """Change a name. The id stays, and the history follows."""
+    from gaitstream.gallery.people import find
+    from gaitstream.service import enrolment
+
+    settings = settings_from({"redis.url": redis})
+    with open_gallery() as gallery:
+        person = find(gallery, name)
+        warning = enrolment.rename(gallery, settings, person.id, new_name)
+        click.echo(f"{person.name} is now {find(gallery, person.id).name}.")
+    if warning:
+        report(warning)
+
+
+@people.command()
+@click.argument("name")
+@click.argument("note")
+@config_option
+def consent(name: str, note: str) -> None:
+    """Note a person's consent. An empty NOTE removes it."""
+    from gaitstream.gallery.people import find, set_consent
+
+    with open_gallery() as gallery:
+        person = find(gallery, name)
+        set_consent(gallery, person.id, note)
+    click.echo(f"{'Saved' if note.strip() else 'Removed'} the consent note of {person.name}.")
+
+
+@people.command()
+@click.argument("name")
+@click.argument("day", metavar="YYYY-MM-DD|never")
+@config_option
+def expire(name: str, day: str) -> None:
+    """Have a person erased once a day is over."""
+    from gaitstream.gallery.people import find, set_expiry
+
+    last_day = None if day.strip().lower() == "never" else parse_day(day)
+    with open_gallery() as gallery:
+        person = find(gallery, name)
+        set_expiry(gallery, person.id, last_day)
+    fate = f"will be erased when {last_day} is over" if last_day else "is kept until forgotten"
+    click.echo(f"{person.name} {fate}.")
+
+
+@people.command("remove-walk")
+@click.argument("walk_id", type=int)
+@redis_option
+@config_option
+def remove_walk(walk_id: int, redis: str | None) -> None:
+    """Remove one walk, by its number in `people show`."""
+    from gaitstream.service import enrolment
+
+    settings = settings_from({"redis.url": redis})
+    with open_gallery() as gallery:
+        warning = enrolment.remove_walk(gallery, settings, walk_id)
+    click.echo(f"Removed walk {walk_id}.")
+    if warning:
+        report(warning)
+
+
+@people.command()
+@click.argument("name")
+@click.argument("file", type=click.Path(path_type=Path), default=".")
+@force_option
+@config_option
+def export(name: str, file: Path, force: bool) -> None:
+    """Write all that is held on a person to a ZIP file.
+
+    If FILE is a folder or is left out, the file is named after the person's id.
+    """
+    from gaitstream.gallery.export import export_person
+    from gaitstream.gallery.people import find
+
+    with open_gallery() as gallery:
+        person = find(gallery, name)
+        path = file / f"{person.id}.zip" if file.is_dir() else file
+        with new_file(path, force) as draft, draft.open("wb") as archive:
+            export_person(gallery, person.id, archive)
+    click.echo(f"Exported {person.name} to {click.format_filename(path)}")
+
+
+@people.command()
+@click.argument("name")
+@yes_option
+@redis_option
+@config_option
+def forget(name: str, yes: bool, redis: str | None) -> None:
+    """Erase a person from the gallery, the history and Redis."""
+    from gaitstream.gallery.audit import copies_of
+    from gaitstream.gallery.names import count
+    from gaitstream.gallery.people import find
+    from gaitstream.service import erasure
+
+    settings = settings_from({"redis.url": redis})
+    with open_gallery() as gallery:
+        person = find(gallery, name)
+        what = f"{person.name}, with {count(person.walks, 'walk')} and their history"
+        if not yes and not ask(f"Erase {what}? This cannot be undone."):
+            raise click.Abort
+        copies = copies_of(gallery, person.id)
+        unfinished = erasure.forget(gallery, settings, person.id)
+    click.echo(f"Erased {what}.")
+    if copies:
+        made = count(copies, "backup or export", "backups or exports")
+        click.echo(f"Not reached: {made} made while they were enrolled. See `gaitstream audit`.")
+    if unfinished:
+        raise SetupError(unfinished)
+
+
+@people.command()
+@redis_option
+@config_option
+def purge(redis: str | None) -> None:
+    """Erase whoever has expired, and finish erasures that Redis missed.
+
+    `run` and `worker deliver` do this by themselves.
+    """
+    from gaitstream.gallery.store import Gallery
+    from gaitstream.service import erasure
+
+    settings = settings_from({"redis.url": redis})
+    with Gallery.open() as gallery:
+        if unfinished := erasure.finish(gallery, settings):
+            raise SetupError(unfinished)
+    click.echo("Nothing is left to erase.")

@@ -1,0 +1,104 @@
+"""What the gallery's commands share: opening it, tables, dates, questions and output files."""
+
+from __future__ import annotations
+
+import json
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gaitstream.errors import InputError, SetupError
+
+if TYPE_CHECKING:
+    from gaitstream.gallery.store import Gallery
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+
+
+@contextmanager
+def open_gallery() -> Iterator[Gallery]:
+    """Open the gallery, and drop what has expired while no service was running."""
+    from gaitstream.gallery.erasure import erase_expired
+    from gaitstream.gallery.history import expire
+    from gaitstream.gallery.store import Gallery
+
+    with Gallery.open() as gallery:
+        erase_expired(gallery)
+        expire(gallery)
+        yield gallery
+
+
+def parse_day(text: str) -> date:
+    """Read a date. Only the year-first form is taken, since 03/04 means two different days."""
+    try:
+        return datetime.strptime(text.strip(), "%Y-%m-%d").date()
+    except ValueError:
+        raise SetupError(f"{text!r} is not a date. Write it as YYYY-MM-DD.") from None
+
+
+def local(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value))
+
+
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print columns that line up in any script. An empty cell is a dash."""
+    lines = [list(heads), *(["-" if c in (None, "") else str(c) for c in row] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (cell + " " * (w - _width(cell)) for cell, w in zip(line, widths, strict=True))
+        click.echo("  ".join(cells).rstrip())
+
+
+def ask(question: str) -> bool:
+    """Ask on standard error. With no input to read, say how a script goes ahead."""
+    try:
+        return click.confirm(question, err=True)
+    except click.Abort as abort:
+        if not isinstance(abort.__context__, EOFError):
+            raise
+        click.echo(err=True)
+        raise SetupError(
+            "Nothing was changed: there was no answer. A script needs --yes."
+        ) from None
+
+
+@contextmanager
+def new_file(path: Path, force: bool) -> Iterator[Path]:
+    """Yield an empty file, for its owner only, that becomes `path` if all goes well."""
+    from tempfile import mkstemp
+
+    from gaitstream.gallery.store import FILE_NAME
+    from gaitstream.home import state_folder
+
+    if os.path.realpath(path) == os.path.realpath(state_folder() / FILE_NAME):
+        raise SetupError(f"{path} is the gallery itself. Choose another file.")
+    try:
+        if path.exists() and not (force and path.is_file()):
+            raise SetupError(f"{path} exists. Choose another name, or replace it with --force.")
+        descriptor, name = mkstemp(prefix=".gaitstream-", dir=path.parent)
+        draft = Path(name)
+        try:
+            yield draft
+            os.fsync(descriptor)
+            draft.replace(path)
+        finally:
+            os.close(descriptor)
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _width(text: str) -> int:
+    visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)

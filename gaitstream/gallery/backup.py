@@ -1,0 +1,139 @@
+"""Backups. One is a gallery file like any other, so the schema's steps keep it readable."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from gaitstream.errors import InputError, SetupError
+from gaitstream.gallery import audit, people, walks
+from gaitstream.gallery.erasure import Traces, erase, erase_expired
+from gaitstream.gallery.schema import APPLICATION_ID
+from gaitstream.gallery.store import Gallery, refuse_newer
+
+_MERGE = (
+    "DELETE FROM main.people",
+    "INSERT INTO main.people SELECT * FROM backup.people",
+    "INSERT INTO main.walks SELECT * FROM backup.walks",
+    """INSERT OR IGNORE INTO main.events (id, time, kind, camera, person_id, body)
+        SELECT id, time, kind, camera, person_id, body FROM backup.events ORDER BY number""",
+    "INSERT OR IGNORE INTO main.audit SELECT * FROM backup.audit",
+    """INSERT INTO main.erasures SELECT * FROM backup.erasures WHERE true
+        ON CONFLICT DO UPDATE SET cause = excluded.cause WHERE cause = 'replaced'""",
+    "DELETE FROM main.erasures WHERE person_id IN (SELECT id FROM main.people)",
+    """UPDATE main.gallery AS here SET
+        former_id = iif(here.id = old.id, here.former_id, here.id),
+        id = old.id,
+        history_days = coalesce(here.history_days, old.history_days),
+        silhouette_hours = coalesce(here.silhouette_hours, old.silhouette_hours)
+        FROM backup.gallery AS old""",
+)
+
+
+class Plan(NamedTuple):
+    """What a restore would do."""
+
+    restored: list[people.Person]
+    erased: list[str]
+    """Ids of people in the backup who have been erased since, and stay so."""
+    expired: int
+    """How many people in the backup have passed their expiry date."""
+    leaving: list[people.Person]
+    """People enrolled now who are not in the backup."""
+    foreign: bool
+    """The backup was made in another state folder, whose later erasures are not known here."""
+
+
+def write_backup(gallery: Gallery, path: Path) -> None:
+    """Copy the gallery into the empty file `path`, while others go on using it."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as copy:
+        gallery.db.backup(copy)
+        copy.execute("PRAGMA journal_mode = OFF")
+        # These last hours, and a backup would keep them for years.
+        copy.execute("DELETE FROM recent_walks")
+        copy.execute("VACUUM")
+    audit.log(gallery, "backup")
+
+
+@contextmanager
+def opened_backup(gallery: Gallery, path: Path) -> Iterator[Gallery]:
+    """Yield a checked, up-to-date copy of a backup. The file itself is only read."""
+    with gallery.lock():
+        try:
+            _discard_draft(gallery)
+            _copy(path, gallery.draft_path)
+            with Gallery(gallery.draft_path) as backup:
+                try:
+                    for _ in walks.load_all(backup):
+                        pass
+                except SetupError:
+                    raise InputError(f"{path} is damaged: a walk cannot be read.") from None
+                yield backup
+        finally:
+            _discard_draft(gallery)
+
+
+def plan_restore(gallery: Gallery, backup: Gallery, *, include_erased: bool = False) -> Plan:
+    """Take out of the backup's copy whoever must not come back, and say what is left to do."""
+    held = people.names(backup)
+    gone = gallery.db.execute("SELECT person_id FROM erasures WHERE cause != 'replaced'")
+    erased = [person_id for (person_id,) in gone if person_id in held and not include_erased]
+    if erased:
+        erase(backup, erased, "forgotten")
+    # What a person has agreed to since the backup still stands.
+    terms = gallery.db.execute("SELECT consent, expires_on, id FROM people")
+    with backup.transaction():
+        backup.db.executemany("UPDATE people SET consent = ?, expires_on = ? WHERE id = ?", terms)
+    erase_expired(backup)
+    kept = people.names(backup)
+    leaving = [person for person in people.everyone(gallery) if person.id not in kept]
+    expired = len(held) - len(kept) - len(erased)
+    return Plan(people.everyone(backup), erased, expired, leaving, backup.id != gallery.id)
+
+
+def restore(gallery: Gallery, backup: Gallery, plan: Plan) -> Traces | None:
+    """Replace the people and walks, and merge the history and the audit log, in one transaction.
+
+    Returns the traces of those who had to leave.
+    """
+    # Workers ignore an older generation. A new machine cannot know how far the lost gallery had
+    # counted after this backup, but the clock is ahead of any count.
+    beyond = max(backup.generation, int(time.time()))
+    gallery.db.execute("ATTACH ? AS backup", (str(backup.path),))
+    try:
+        with gallery.transaction():
+            leaving = [person.id for person in plan.leaving]
+            traces = erase(gallery, leaving, "replaced") if leaving else None
+            for statement in _MERGE:
+                gallery.db.execute(statement)
+            gallery.advance(beyond)
+            audit.log(gallery, "restore")
+    finally:
+        gallery.db.execute("DETACH backup")
+    return traces
+
+
+def _copy(path: Path, draft: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
+    draft.touch(mode=0o600)
+    try:
+        with (
+            closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as source,
+            closing(sqlite3.connect(draft)) as copy,
+        ):
+            if source.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+                raise InputError(f"{path} is not a backup. Make one with `gaitstream backup`.")
+            refuse_newer(path, source.execute("PRAGMA user_version").fetchone()[0])
+            source.backup(copy)
+            if copy.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                raise InputError(f"{path} is damaged. Use another backup.")
+    except sqlite3.Error as error:
+        raise InputError(f"Cannot read {path} as a backup: {error}.") from None
+
+
+def _discard_draft(gallery: Gallery) -> None:
+    for path in gallery.path.parent.glob(f"{gallery.draft_path.name}*"):
+        path.unlink()

@@ -1,0 +1,72 @@
+"""Everything held on one person, as a ZIP of JSON, CSV and PNG files that needs no gaitstream."""
+
+import json
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from gaitstream.gait.walk import Walk
+from gaitstream.gallery import audit, history, people, walks
+from gaitstream.gallery.spreadsheet import to_csv
+from gaitstream.gallery.store import Gallery
+
+FORMAT = "gaitstream.person"
+VERSION = 1
+"""Rises only if a field changes its meaning. Fields may be added without it."""
+
+
+def png(picture: NDArray[Any]) -> bytes:
+    """Encode a silhouette, or a gait energy image from 0 to 1."""
+    return cv2.imencode(".png", np.rint(picture * 255.0).astype(np.uint8))[1].tobytes()
+
+
+def export_person(gallery: Gallery, person_id: str, file: IO[bytes]) -> None:
+    """Write the archive. It holds nothing about anyone else."""
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive, gallery.transaction(write=False):
+        person = people.find(gallery, person_id)
+        enrolled = [
+            record.as_json()
+            | _add_walk(archive, f"walks/{record.id}", walks.load_walk(gallery, record.id))
+            for record in walks.walks_of(gallery, person.id)
+        ]
+        query = "SELECT track FROM recent_walks WHERE person_id = ? ORDER BY time"
+        recent = [
+            {"track": track}
+            | _add_walk(archive, f"recent/{number}", history.recent_walk(gallery, track).walk)
+            for number, (track,) in enumerate(gallery.db.execute(query, (person.id,)), 1)
+        ]
+        about = {
+            "format": FORMAT,
+            "version": VERSION,
+            "person": person.as_json(),
+            "walks": enrolled,
+            "recent_walks": recent,
+            "audit": [e.as_json() for e in audit.entries(gallery) if e.person_id == person.id],
+        }
+        archive.writestr("person.json", json.dumps(about, ensure_ascii=False, indent=2))
+        _add_history(archive, gallery, history.Filter(person.id))
+    audit.log(gallery, "export", person.id)
+
+
+def _add_walk(archive: ZipFile, folder: str, walk: Walk) -> history.Json:
+    archive.writestr(f"{folder}/gei.png", png(walk.gei))
+    cycles = []
+    for number, cycle in enumerate(walk.cycles, 1):
+        for frame, silhouette in enumerate(cycle.silhouettes, 1):
+            archive.writestr(f"{folder}/cycle-{number}/{frame:02}.png", png(silhouette))
+        facts = ("start_s", "period_s", "height_px", "stride")
+        cycles.append({fact: float(getattr(cycle, fact)) for fact in facts})
+    return {"folder": folder, "direction": walk.direction, "cycles": cycles}
+
+
+def _add_history(archive: ZipFile, gallery: Gallery, theirs: history.Filter) -> None:
+    with archive.open("history.csv", "w") as sheet:
+        for piece in to_csv(history.everything(gallery, theirs)):
+            sheet.write(piece.encode())
+    with archive.open("history.jsonl", "w") as lines:
+        for event in history.everything(gallery, theirs):
+            del event["data"]["candidates"]
+            lines.write(f"{history.to_body(event)}\n".encode())

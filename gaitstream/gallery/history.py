@@ -1,0 +1,235 @@
+"""Past events, and the silhouettes of recent walks.
+
+An event is stored with ids only and gets its names when it is read, so a rename or an erasure
+leaves no old name behind.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from gaitstream.errors import InputError
+from gaitstream.gallery import people
+from gaitstream.gallery.names import printable
+from gaitstream.gallery.store import Gallery, NotFoundError, from_stored, now, to_stored
+
+if TYPE_CHECKING:  # Reading the history should not cost numpy's or pydantic's import.
+    from gaitstream.bus.events import Event
+    from gaitstream.gait.sighting import Sighting
+    from gaitstream.gait.walk import Walk
+    from gaitstream.settings.root import Settings
+
+KEPT_TYPES = ("gaitstream.walk.ended", "gaitstream.camera.status")
+"""An early identification is left out, since the final verdict overrules it."""
+BATCH = 2000
+"""Rows read or expired at once, so that a large job never holds others up for long."""
+HOUR = 3_600_000_000
+"""In the tables' unit, microseconds."""
+
+Json = dict[str, Any]
+
+
+class Filter(NamedTuple):
+    """Which events to read. None leaves a field open."""
+
+    person_id: str | None = None
+    camera: str | None = None
+    known: bool | None = None
+    """Only walks that were named, or only those that were not."""
+    type: Literal["walk", "camera"] | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    """Exclusive."""
+
+
+class Page(NamedTuple):
+    events: list[Json]
+    """CloudEvents, newest first, with people's present names."""
+    next: str | None
+    """The cursor of the following page, if there is one."""
+
+
+class RecentWalk(NamedTuple):
+    track: str
+    walk: Walk
+    camera: str
+    alone: bool
+    ended_at: datetime
+
+
+def record(gallery: Gallery, events: Iterable[Event]) -> None:
+    """Keep events, each once. What they say of someone no longer enrolled is left out."""
+    with gallery.transaction():
+        blanks = dict.fromkeys(people.names(gallery))
+        for event in events:
+            body = event.model_dump(mode="json")
+            data = body["data"]
+            if event.type not in KEPT_TYPES or not _put_names(data, blanks):
+                continue
+            person_id = data.get("person_id")
+            kind = "named" if person_id else "unknown" if "track" in data else "camera"
+            gallery.db.execute(
+                "INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                (
+                    printable(event.id),
+                    to_stored(event.time),
+                    kind,
+                    printable(data["camera"]),
+                    person_id,
+                    to_body(body),
+                ),
+            )
+
+
+def to_body(event: Json) -> str:
+    """Return an event as it is stored."""
+    return printable(json.dumps(event, ensure_ascii=False, separators=(",", ":")))
+
+
+def page(
+    gallery: Gallery, where: Filter | None = None, cursor: str | None = None, limit: int = 50
+) -> Page:
+    """Return up to `limit` events. The cost does not grow with the size of the history."""
+    where = where or Filter()
+    before = (to_stored(where.until), 0) if where.until else (2**62, 0)
+    if cursor is not None:
+        if not re.fullmatch(r"-?\d{1,18}_\d{1,18}", cursor):
+            raise InputError("That is not a cursor of the history. Use a page's `next`.")
+        time, number = map(int, cursor.split("_"))
+        before = min(before, (time, number))
+    with gallery.transaction(write=False):
+        names = people.names(gallery)
+        found = (_scan(gallery, where, kind, before, limit + 1) for kind in _kinds(where))
+        rows = sorted((row for some in found for row in some), reverse=True)
+    events = [json.loads(body) for _, _, body in rows[:limit]]
+    following = "{}_{}".format(*rows[limit - 1]) if len(rows) > limit else None
+    return Page([event for event in events if _put_names(event["data"], names)], following)
+
+
+def everything(gallery: Gallery, where: Filter | None = None) -> Iterator[Json]:
+    """Yield all the events that match, newest first."""
+    cursor = None
+    while True:
+        events, cursor = page(gallery, where, cursor, BATCH)
+        yield from events
+        if cursor is None:
+            return
+
+
+def cameras(gallery: Gallery) -> list[str]:
+    """Return the cameras in the history, by one step through the index for each."""
+    found = []
+    camera = gallery.value("SELECT min(camera) FROM events")
+    while camera is not None:
+        found.append(camera)
+        camera = gallery.value("SELECT min(camera) FROM events WHERE camera > ?", camera)
+    return found
+
+
+def last_seen(gallery: Gallery, person_id: str) -> datetime | None:
+    time = gallery.value("SELECT max(time) FROM events WHERE person_id = ?", person_id)
+    return None if time is None else from_stored(time)
+
+
+def keep_walk(gallery: Gallery, sighting: Sighting, person_id: str | None = None) -> None:
+    """Keep a finished walk's silhouettes for a while, so that it can be shown and enrolled."""
+    from gaitstream.gait.packing import pack_walk
+
+    ended = to_stored(sighting.ended_at)
+    with gallery.transaction():
+        if person_id:
+            erased = not gallery.value("SELECT 1 FROM people WHERE id = ?", person_id)
+        else:  # An unknown walk from before an erasure may be that person's.
+            erased = gallery.value("SELECT 1 FROM erasures WHERE time >= ?", ended)
+        if not erased:
+            facts = (sighting.track, ended, printable(sighting.camera), person_id or None)
+            gallery.db.execute(
+                "INSERT OR IGNORE INTO recent_walks VALUES (?, ?, ?, ?, ?, ?)",
+                (*facts, sighting.alone, pack_walk(sighting.walk)),
+            )
+
+
+def recent_walk(gallery: Gallery, track: str) -> RecentWalk:
+    """Return a walk whose silhouettes are still kept, or raise NotFoundError."""
+    from gaitstream.gait.packing import unpack_walk
+
+    query = "SELECT packed, camera, alone, time FROM recent_walks WHERE track = ?"
+    for packed, camera, alone, time in gallery.db.execute(query, (printable(track),)).fetchall():
+        return RecentWalk(track, unpack_walk(packed), camera, bool(alone), from_stored(time))
+    raise NotFoundError(f"The silhouettes of track {printable(track)} are no longer kept.")
+
+
+def kept_tracks(gallery: Gallery, tracks: Iterable[str]) -> dict[str, bool]:
+    """Map those of `tracks` that still have silhouettes to whether the walker was alone."""
+    query = "SELECT track, alone FROM recent_walks WHERE track IN (SELECT value FROM json_each(?))"
+    rows = gallery.db.execute(query, (json.dumps(list(tracks)),))
+    return {track: bool(alone) for track, alone in rows}
+
+
+def expire(gallery: Gallery, settings: Settings | None = None) -> None:
+    """Delete what is too old.
+
+    With no settings, go by those that the service last ran with. A command typed without the
+    config file must not cut a long history down to the default.
+    """
+    kept = gallery.db.execute("SELECT history_days, silhouette_hours FROM gallery").fetchall()[0]
+    if settings and kept != (wanted := (settings.history.days, settings.history.silhouette_hours)):
+        gallery.db.execute("UPDATE gallery SET history_days = ?, silhouette_hours = ?", wanted)
+        kept = wanted
+    days, hours = kept
+    if days is not None:
+        every_kind = "kind IN ('named', 'unknown', 'camera') AND time < ?"
+        _delete(gallery, "events", every_kind, now() - int(days * 24 * HOUR))
+        _delete(gallery, "recent_walks", "time < ?", now() - int(hours * HOUR))
+
+
+def _delete(gallery: Gallery, table: str, condition: str, before: int) -> None:
+    old = f"SELECT rowid FROM {table} WHERE {condition} LIMIT"
+    while gallery.value(f"{old} 1", before) is not None:
+        gallery.db.execute(f"DELETE FROM {table} WHERE rowid IN ({old} {BATCH})", (before,))
+
+
+def _put_names(data: Json, names: Mapping[str, str | None]) -> bool:
+    """Set the names in an event's data. Return False if its walker is not among them."""
+    if "candidates" in data:
+        data["candidates"] = [
+            candidate | {"person": names[candidate["person_id"]]}
+            for candidate in data["candidates"]
+            if candidate["person_id"] in names
+        ]
+    if person_id := data.get("person_id"):
+        data["person"] = names.get(person_id)
+    return not person_id or person_id in names
+
+
+def _kinds(where: Filter) -> set[str]:
+    kinds = {"named", "unknown", "camera"}
+    if where.type is not None:
+        kinds &= {"camera"} if where.type == "camera" else {"named", "unknown"}
+    if where.known is not None:
+        kinds &= {"named"} if where.known else {"unknown"}
+    if where.person_id is not None:
+        kinds &= {"named"}
+    return kinds
+
+
+def _scan(
+    gallery: Gallery, where: Filter, kind: str, before: tuple[int, int], limit: int
+) -> list[tuple[int, int, str]]:
+    """Read one kind of event from the index that holds exactly the matching rows, in order."""
+    equal = {"kind": kind} if where.person_id is None else {"person_id": where.person_id}
+    if where.camera is not None:
+        equal["camera"] = where.camera
+    query = f"""
+        SELECT time, number, body FROM events
+        WHERE {" AND ".join(f"{column} = ?" for column in equal)}
+            AND time BETWEEN ? AND ? AND (time < ? OR number < ?)
+        ORDER BY time DESC, number DESC LIMIT ?
+    """
+    since = to_stored(where.since) if where.since else -(2**62)
+    values = map(printable, equal.values())
+    return gallery.db.execute(query, (*values, since, before[0], *before, limit)).fetchall()

@@ -1,0 +1,140 @@
+"""Who is enrolled: names, consent notes and expiry dates."""
+
+import json
+import os
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+from gaitstream.errors import InputError
+from gaitstream.gallery import audit
+from gaitstream.gallery.names import MAX_NOTE_LENGTH, clean_name, clean_text, name_key, printable
+from gaitstream.gallery.store import ConflictError, Gallery, NotFoundError, from_stored, now
+
+_SELECT = """
+    SELECT people.id, name, consent, expires_on, people.enrolled_at, count(walks.id),
+        json_group_array(DISTINCT direction), json_group_array(DISTINCT camera)
+    FROM people LEFT JOIN walks ON person_id = people.id
+    WHERE {} GROUP BY people.id ORDER BY name_key
+"""
+
+
+class Person(NamedTuple):
+    id: str
+    """Never changes, and is never given to anyone else."""
+    name: str
+    consent: str | None
+    expires_on: date | None
+    """The last day on which the person is kept, in local time."""
+    enrolled_at: datetime
+    walks: int
+    directions: list[str]
+    cameras: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {
+            "expires_on": self.expires_on and self.expires_on.isoformat(),
+            "enrolled_at": self.enrolled_at.isoformat(),
+        }
+
+
+def everyone(gallery: Gallery) -> list[Person]:
+    """Return the enrolled people, by name."""
+    return _select(gallery, "true")
+
+
+def names(gallery: Gallery) -> dict[str, str]:
+    """Map each person's id to their name."""
+    return dict(gallery.db.execute("SELECT id, name FROM people"))
+
+
+def id_of(gallery: Gallery, name: str) -> str | None:
+    """Return the id of the person with this name, however it is spelt."""
+    found: str | None = gallery.value("SELECT id FROM people WHERE name_key = ?", name_key(name))
+    return found
+
+
+def find(gallery: Gallery, name_or_id: str) -> Person:
+    """Return the person, or raise NotFoundError with the nearest name."""
+    wanted = printable(" ".join(name_or_id.split()))
+    found = _select(gallery, "people.id = ?", wanted)
+    if found := found or _select(gallery, "name_key = ?", name_key(wanted)):
+        return found[0]
+    from difflib import get_close_matches
+
+    known = dict(gallery.db.execute("SELECT name_key, name FROM people"))
+    near = get_close_matches(name_key(wanted), known, 1)
+    hint = f"Did you mean {known[near[0]]}?" if near else "`gaitstream people list` shows who is."
+    raise NotFoundError(f"Nobody is enrolled as {wanted}. {hint}")
+
+
+def new_id() -> str:
+    """Return a random id. The letter keeps a spreadsheet from reading it as a number."""
+    return "p" + os.urandom(8).hex()
+
+
+def add(gallery: Gallery, person_id: str, name: str) -> None:
+    """Add a person who has no walks yet."""
+    gallery.db.execute(
+        "INSERT INTO people (id, name, name_key, enrolled_at) VALUES (?, ?, ?, ?)",
+        (person_id, clean_name(name), name_key(name), now()),
+    )
+
+
+def rename(gallery: Gallery, person_id: str, name: str) -> None:
+    name = clean_name(name)
+    with gallery.lock(), gallery.transaction():
+        if id_of(gallery, name) not in (None, person_id):
+            raise ConflictError(f"Someone else is already enrolled as {name}.")
+        _update(gallery, person_id, name=name, name_key=name_key(name))
+        gallery.advance()
+        audit.log(gallery, "rename", person_id)
+
+
+def clean_consent(note: str | None) -> str | None:
+    return clean_text(note or "", "A consent note", MAX_NOTE_LENGTH) or None
+
+
+def set_consent(gallery: Gallery, person_id: str, note: str | None) -> None:
+    """Record the basis on which the person is enrolled. An empty note removes it."""
+    note = clean_consent(note)
+    with gallery.transaction():
+        _update(gallery, person_id, consent=note)
+        audit.log(gallery, "consent", person_id, "set" if note else "removed")
+
+
+def check_expiry(day: date | None) -> None:
+    """Refuse a past date, since a slip in the year would erase the person at once."""
+    if day is not None and day < date.today():
+        raise InputError(f"The expiry date {day} has passed. To erase someone now, forget them.")
+
+
+def set_expiry(gallery: Gallery, person_id: str, day: date | None) -> None:
+    """Have the person erased once `day` is over, or never."""
+    check_expiry(day)
+    with gallery.transaction():
+        _update(gallery, person_id, expires_on=day.isoformat() if day else None)
+        audit.log(gallery, "expiry", person_id, str(day or "never"))
+
+
+def _update(gallery: Gallery, person_id: str, **values: str | None) -> None:
+    columns = ", ".join(f"{column} = ?" for column in values)
+    query = f"UPDATE people SET {columns} WHERE id = ?"
+    if not gallery.db.execute(query, (*values.values(), person_id)).rowcount:
+        raise NotFoundError(f"Nobody is enrolled with the id {person_id}.")
+
+
+def _select(gallery: Gallery, condition: str, *parameters: str) -> list[Person]:
+    return [
+        Person(
+            person_id,
+            name,
+            consent,
+            expires_on and date.fromisoformat(expires_on),
+            from_stored(enrolled_at),
+            walks,
+            *(sorted(filter(None, json.loads(values))) for values in lists),
+        )
+        for person_id, name, consent, expires_on, enrolled_at, walks, *lists in gallery.db.execute(
+            _SELECT.format(condition), parameters
+        )
+    ]

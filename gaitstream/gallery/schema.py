@@ -1,0 +1,90 @@
+"""The tables, as the steps that build them.
+
+A released step never changes. A new release appends one, and every older gallery and backup is
+brought up to date when it is opened. Times are whole microseconds since 1970, UTC.
+"""
+
+APPLICATION_ID = int.from_bytes(b"gait")
+"""Marks the file as a gallery, in SQLite's header."""
+
+_VERSION_1 = (
+    # One row. `generation` rises with each change that the model has to follow. `former_id` is
+    # the id before a restore. The rest are settings that the service last ran with, for commands
+    # typed without its config file. `redis_address` has no password.
+    """CREATE TABLE gallery (
+        id TEXT NOT NULL,
+        generation INTEGER NOT NULL,
+        former_id TEXT,
+        redis_address TEXT,
+        history_days REAL,
+        silhouette_hours REAL
+    )""",
+    "INSERT INTO gallery (id, generation) VALUES (lower(hex(randomblob(8))), 0)",
+    # The only table that holds names.
+    """CREATE TABLE people (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        name_key TEXT NOT NULL UNIQUE,
+        consent TEXT,
+        expires_on TEXT,
+        enrolled_at INTEGER NOT NULL
+    )""",
+    # `packed` has a version of its own: see gait/packing.py.
+    """CREATE TABLE walks (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        person_id TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        camera TEXT NOT NULL,
+        source TEXT,
+        direction TEXT NOT NULL,
+        cycles INTEGER NOT NULL,
+        enrolled_at INTEGER NOT NULL,
+        track TEXT,
+        digest TEXT NOT NULL UNIQUE,
+        packed BLOB NOT NULL
+    )""",
+    "CREATE INDEX walks_by_person ON walks (person_id)",
+    # `kind` is named, unknown or camera. `body` is the CloudEvent, less its names.
+    """CREATE TABLE events (
+        number INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        time INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        camera TEXT NOT NULL,
+        person_id TEXT,
+        body TEXT NOT NULL
+    )""",
+    "CREATE INDEX events_by_kind ON events (kind, time)",
+    "CREATE INDEX events_by_camera ON events (camera, kind, time)",
+    "CREATE INDEX events_by_person ON events (person_id, time) WHERE person_id IS NOT NULL",
+    """CREATE INDEX events_by_person_camera ON events (person_id, camera, time)
+        WHERE person_id IS NOT NULL""",
+    """CREATE TABLE recent_walks (
+        track TEXT PRIMARY KEY,
+        time INTEGER NOT NULL,
+        camera TEXT NOT NULL,
+        person_id TEXT,
+        alone INTEGER NOT NULL,
+        packed BLOB NOT NULL
+    )""",
+    "CREATE INDEX recent_walks_by_time ON recent_walks (time)",
+    # Outlives the person, so that a backup cannot bring them back. `cause` is forgotten, expired
+    # or replaced. The flags say where the erasure is not yet complete.
+    """CREATE TABLE erasures (
+        person_id TEXT PRIMARY KEY,
+        time INTEGER NOT NULL,
+        cause TEXT NOT NULL,
+        in_files INTEGER NOT NULL DEFAULT 1,
+        in_private_redis INTEGER NOT NULL DEFAULT 1,
+        in_redis INTEGER NOT NULL DEFAULT 1
+    )""",
+    """CREATE TABLE audit (
+        time INTEGER NOT NULL,
+        action TEXT NOT NULL,
+        person_id TEXT NOT NULL,
+        detail TEXT NOT NULL,
+        UNIQUE (time, action, person_id, detail)
+    )""",
+)
+
+STEPS: tuple[tuple[str, ...], ...] = (_VERSION_1,)
+VERSION = len(STEPS)

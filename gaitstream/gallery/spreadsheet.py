@@ -1,0 +1,63 @@
+"""The history as CSV that a spreadsheet opens as it is meant."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+from gaitstream.gallery import audit, history
+from gaitstream.gallery.store import Gallery
+
+COLUMNS = (
+    "time",
+    "type",
+    "camera",
+    "person",
+    "person_id",
+    "status",
+    "reason",
+    "score",
+    "threshold",
+    "direction",
+    "cycles",
+    "input",
+    "track",
+    "model",
+)
+"""New columns go at the end. Candidates are left out: a near miss is no identification."""
+CHUNK_CHARACTERS = 65_536
+"""Sent at once, since handing over each line by itself would cost more than making it."""
+
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+"""Where a formula could begin. Where the decimal mark is a comma, a semicolon starts a cell."""
+
+
+def as_text(cell: object) -> object:
+    """Keep a spreadsheet from running a cell as a formula.
+
+    >>> as_text("=1+1"), as_text("Jean-Luc"), as_text(-0.5)
+    ("'=1+1", 'Jean-Luc', -0.5)
+    """
+    return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
+
+
+def to_csv(events: Iterable[history.Json]) -> Iterator[str]:
+    """Yield the file in pieces. Its byte order mark tells Excel that it is UTF-8."""
+    text = io.StringIO()
+    text.write("\ufeff")
+    writer = csv.writer(text)
+    writer.writerow(COLUMNS)
+    for event in events:
+        fields = event | event["data"]
+        writer.writerow([as_text(fields.get(column)) for column in COLUMNS])
+        if text.tell() > CHUNK_CHARACTERS:
+            yield text.getvalue()
+            text.seek(0)
+            text.truncate()
+    yield text.getvalue()
+
+
+def history_csv(gallery: Gallery, where: history.Filter | None = None) -> Iterator[str]:
+    """Export the events that match, and note that in the audit log."""
+    audit.log_history_export(gallery, where and where.person_id)
+    return to_csv(history.everything(gallery, where))

@@ -1,0 +1,77 @@
+"""Collect the next walks past a camera, for an operator to confirm and enrol."""
+
+import threading
+import time
+from collections.abc import Generator
+
+from gaitstream.bus.connection import connect
+from gaitstream.errors import SetupError
+from gaitstream.gallery import history
+from gaitstream.gallery.history import RecentWalk
+from gaitstream.gallery.store import Gallery, now
+from gaitstream.settings.root import Settings
+from gaitstream.video.source import Source, source_from
+
+POLL_S = 0.25
+"""Quick enough that the walker sees each pass counted before turning round."""
+
+Walks = Generator[RecentWalk, None, None]
+
+
+def watch_camera(gallery: Gallery, settings: Settings, camera: str, seconds: float) -> Walks:
+    """Return the walks that end in the next `seconds`, as they come.
+
+    If the service is reading the camera they come from there, since many cameras serve only one
+    reader. Otherwise the camera is opened here.
+    """
+    running = _running_cameras(settings)
+    if camera in running and gallery.value("SELECT silhouette_hours FROM gallery") != 0:
+        return _from_service(gallery, camera, now(), time.monotonic() + seconds)
+    source = source_from(camera, settings)
+    if source.kind == "live":
+        return _from_camera(source, settings, seconds)
+    if camera in running:
+        raise SetupError(
+            f"The service keeps no silhouettes (history.silhouette_hours is 0), so {camera} has to "
+            "be opened here. Give the config file that names it, with --config."
+        )
+    known = ", ".join(sorted({*running, *settings.cameras} - {camera})) or "none"
+    raise SetupError(
+        f"{camera} is not a live camera. Running or in the config file: {known}. "
+        "A recording is enrolled without --camera."
+    )
+
+
+def _running_cameras(settings: Settings) -> set[str]:
+    from gaitstream.service.status import snapshot
+
+    bus = connect(settings, required=False)
+    if bus is None:
+        return set()
+    with bus:
+        return {camera["name"] for camera in snapshot(bus)["cameras"]}
+
+
+def _from_service(gallery: Gallery, camera: str, since: int, deadline: float) -> Walks:
+    seen = set()
+    query = "SELECT track FROM recent_walks WHERE time >= ? AND camera = ? ORDER BY time"
+    while time.monotonic() < deadline:
+        for (track,) in gallery.db.execute(query, (since, camera)).fetchall():
+            if track not in seen:
+                seen.add(track)
+                yield history.recent_walk(gallery, track)
+        time.sleep(POLL_S)
+
+
+def _from_camera(source: Source, settings: Settings, seconds: float) -> Walks:
+    from gaitstream.extraction.pipeline import extract
+
+    stop = threading.Event()
+    timer = threading.Timer(seconds, stop.set)
+    timer.start()
+    try:
+        for one in extract(source, settings, stop=stop):
+            if one.last:
+                yield RecentWalk(one.track, one.walk, one.camera, one.alone, one.ended_at)
+    finally:
+        timer.cancel()

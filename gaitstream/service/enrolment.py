@@ -1,0 +1,242 @@
+"""Changing who is enrolled. The commands and the HTTP API both come through here.
+
+An enrolment does its slow work first (reading, fitting, advising) and then saves everything in
+one transaction, so one that fails or is interrupted changes nothing.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from typing import Any
+
+from gaitstream.errors import SetupError
+from gaitstream.gait.walk import Walk
+from gaitstream.gallery import audit, history, people, walks
+from gaitstream.gallery.erasure import erase_expired
+from gaitstream.gallery.names import clean_name, count, name_key, printable
+from gaitstream.gallery.people import Person
+from gaitstream.gallery.store import ConflictError, Gallery
+from gaitstream.recognition.advice import Advice, advise
+from gaitstream.recognition.verdict import EnrolledWalk
+from gaitstream.service import models
+from gaitstream.settings.root import Settings
+from gaitstream.video.source import Source, source_from
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Offer:
+    """A walk that someone asks to enrol under a name."""
+
+    name: str
+    walk: Walk
+    camera: str = ""
+    source: str | None = None
+    """The file or folder that it came from."""
+    track: str | None = None
+    """The track of the events that it came from."""
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    person: Person
+    walks: int
+    new: bool
+    """The person was not enrolled before."""
+
+
+@dataclass(slots=True)
+class Enrolment:
+    """What came of an enrolment."""
+
+    added: list[Added] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    """Why each unusable input was left out, or what was wrong with a damaged one."""
+    repeated: list[str] = field(default_factory=list)
+    """Walks that their person already had."""
+    advice: list[Advice] = field(default_factory=list)
+    warning: str | None = None
+    """Why the workers do not have the new model yet."""
+
+    def as_json(self) -> dict[str, Any]:
+        added = [asdict(one) | {"person": one.person.as_json()} for one in self.added]
+        return asdict(self) | {"added": added}
+
+
+def enrol(
+    gallery: Gallery,
+    settings: Settings,
+    offers: Iterable[Offer],
+    *,
+    consent: str | None = None,
+    expires_on: date | None = None,
+    on_fit: Callable[[], object] = lambda: None,
+) -> Enrolment:
+    """Add walks, refit and publish. `consent` and `expires_on` go to everyone in `offers`."""
+    check_terms(consent, expires_on)
+    result = Enrolment()
+    with gallery.lock():
+        erase_expired(gallery)
+        names = people.names(gallery)
+        fresh, concerned = _sort_out(gallery, offers, names, result)
+        counts = Counter(walk.person_id for walk in fresh.values())
+        if fresh:
+            on_fit()
+            everything = [*walks.load_all(gallery), *fresh.values()]
+            recogniser = models.fit(everything, settings)
+            result.advice = advise(recogniser, everything, list(counts), names)
+        with gallery.transaction():
+            result.added = _save(gallery, fresh, counts, names, concerned, consent, expires_on)
+        if fresh:
+            models.cache(gallery, settings, recogniser)
+    if fresh:
+        result.warning = models.publish(gallery, settings)
+    return result
+
+
+def enrol_files(
+    gallery: Gallery,
+    settings: Settings,
+    inputs: Sequence[tuple[str, Source | str]],
+    *,
+    consent: str | None = None,
+    expires_on: date | None = None,
+    labels: Mapping[str, str] | None = None,
+    on_progress: Callable[[float], None] | None = None,
+    on_fit: Callable[[], object] = lambda: None,
+) -> Enrolment:
+    """Enrol each (name, video file or folder of silhouettes).
+
+    `labels` maps a path to what to call it, as for an upload in a temporary file.
+    `on_progress` is as for `extract_files`.
+    """
+    from gaitstream.extraction.files import extract_files
+
+    check_terms(consent, expires_on)
+    names = [clean_name(name) for name, _ in inputs]
+    sources = [_recording(given, settings) for _, given in inputs]
+    offers, refused = [], []
+    for name, found in zip(names, extract_files(sources, settings, on_progress), strict=True):
+        path = str(found.source)
+        label = printable((labels or {}).get(path, path))
+        finished = [sighting for sighting in found.sightings if sighting.last]
+        if found.error is not None:
+            refused.append(printable(str(found.error).replace(path, label)))
+        elif not finished:
+            refused.append(f"{label}: no usable walk: {found.tally.why_nothing()}.")
+        if all(sighting.alone for sighting in finished):
+            offers += [Offer(name, one.walk, one.camera, label) for one in finished]
+        else:
+            refused.append(f"{label}: two people walk at once. Use a clip of {name} alone.")
+    result = enrol(gallery, settings, offers, consent=consent, expires_on=expires_on, on_fit=on_fit)
+    result.refused[:0] = refused
+    return result
+
+
+def enrol_recent(
+    gallery: Gallery,
+    settings: Settings,
+    name: str,
+    tracks: Sequence[str],
+    *,
+    consent: str | None = None,
+    expires_on: date | None = None,
+) -> Enrolment:
+    """Enrol walks from the history, while their silhouettes are still kept."""
+    recent = [history.recent_walk(gallery, track) for track in tracks]
+    if not all(walk.alone for walk in recent):
+        raise ConflictError("Someone else was in view during that walk. Choose a lone one.")
+    offers = [Offer(name, one.walk, one.camera, track=one.track) for one in recent]
+    return enrol(gallery, settings, offers, consent=consent, expires_on=expires_on)
+
+
+def remove_walk(gallery: Gallery, settings: Settings, walk_id: int) -> str | None:
+    """Remove a walk and refit. Return a warning if the workers could not be told."""
+    walks.remove(gallery, walk_id)
+    models.current_model(gallery, settings)
+    return models.publish(gallery, settings)
+
+
+def rename(gallery: Gallery, settings: Settings, person_id: str, name: str) -> str | None:
+    """Change a name, with no refit. Return a warning if the workers could not be told."""
+    people.rename(gallery, person_id, name)
+    return models.publish(gallery, settings)
+
+
+def advice_for(
+    gallery: Gallery, settings: Settings, person_ids: Sequence[str] | None = None
+) -> list[Advice]:
+    """Say how the enrolment of these people, or of everyone, could be better."""
+    with gallery.lock():
+        model = models.current_model(gallery, settings)
+        enrolled = list(walks.load_all(gallery))
+    asked = list(model.names) if person_ids is None else person_ids
+    return advise(model.recogniser, enrolled, asked, model.names)
+
+
+def check_terms(consent: str | None, expires_on: date | None) -> None:
+    """Refuse a bad note or date before the slow work, not after it."""
+    people.clean_consent(consent)
+    people.check_expiry(expires_on)
+
+
+def _recording(given: Source | str, settings: Settings) -> Source:
+    source = source_from(given, settings) if isinstance(given, str) else given
+    if source.kind == "live":
+        raise SetupError(f"{source} is a live camera. Enrol from it with --camera while it runs.")
+    return source
+
+
+def _sort_out(
+    gallery: Gallery, offers: Iterable[Offer], names: dict[str, str], result: Enrolment
+) -> tuple[dict[Offer, EnrolledWalk], set[str]]:
+    """Return the offers that are new, and the ids of their people and of repeats' people.
+
+    Adds new people to `names`, and what was seen before to `result`.
+    """
+    ids = {name_key(name): person_id for person_id, name in names.items()}
+    owners = walks.owners(gallery)
+    first_id = walks.next_id(gallery)
+    fresh: dict[Offer, EnrolledWalk] = {}
+    concerned = set()
+    for offer in offers:
+        name, digest = clean_name(offer.name), walks.digest(offer.walk)
+        person_id = ids.setdefault(name_key(name), people.new_id())
+        label = offer.source or f"The walk at {offer.camera}"
+        if (owner := owners.get(digest)) is None:
+            owners[digest] = person_id
+            names.setdefault(person_id, name)
+            fresh[offer] = EnrolledWalk(person_id, offer.walk, offer.camera, first_id + len(fresh))
+        elif owner == person_id:
+            result.repeated.append(f"{label}: {names[owner]} already has this walk.")
+        else:
+            result.refused.append(f"{label}: this walk is already enrolled as {names[owner]}.")
+            continue
+        concerned.add(person_id)
+    return fresh, concerned
+
+
+def _save(
+    gallery: Gallery,
+    fresh: Mapping[Offer, EnrolledWalk],
+    counts: Mapping[str, int],
+    names: Mapping[str, str],
+    concerned: Iterable[str],
+    consent: str | None,
+    expires_on: date | None,
+) -> list[Added]:
+    known = people.names(gallery)
+    for person_id, number in counts.items():
+        if person_id not in known:
+            people.add(gallery, person_id, names[person_id])
+        audit.log(gallery, "enrol", person_id, count(number, "walk"))
+    for offer, walk in fresh.items():
+        walks.add(gallery, walk, offer.source, offer.track)
+    for person_id in concerned:
+        if consent:
+            people.set_consent(gallery, person_id, consent)
+        if expires_on:
+            people.set_expiry(gallery, person_id, expires_on)
+    if fresh:
+        gallery.advance()
+    return [Added(people.find(gallery, who), n, who not in known) for who, n in counts.items()]

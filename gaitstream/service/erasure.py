@@ -1,0 +1,113 @@
+"""Erasing a person from every store, and the upkeep that makes data expire.
+
+The gallery notes an erasure in the transaction that deletes the person. Each later step can be
+repeated, and is, until it has succeeded once.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gaitstream.bus.connection import BUS_ERRORS, Bus, connect
+from gaitstream.bus.erasure import clean_streams, rewrite_append_only_file
+from gaitstream.bus.events import erased_event
+from gaitstream.bus.models import withdraw_model
+from gaitstream.bus.outbox import emit
+from gaitstream.errors import SetupError
+from gaitstream.gallery import erasure, history
+from gaitstream.gallery.erasure import Place, Traces
+from gaitstream.gallery.store import Gallery
+from gaitstream.service.models import ensure_published, publish
+from gaitstream.settings.root import Settings
+
+IN_FLIGHT_MS = 60_000
+"""What reaches Redis this soon after an erasure may be from before it, or its clock is ahead."""
+
+
+def forget(gallery: Gallery, settings: Settings, person_id: str) -> str | None:
+    """Erase a person. Return a line on what could not be reached yet, if anything."""
+    with gallery.lock():
+        return finish(gallery, settings, erasure.erase(gallery, [person_id], "forgotten"))
+
+
+def finish(gallery: Gallery, settings: Settings, traces: Traces | None = None) -> str | None:
+    """Carry every erasure through to Redis and the files, then publish the model that is left.
+
+    `traces` are those of an erasure just made, which still know its names. Returns as `forget`.
+    """
+    faults: list[str] = []
+    with gallery.lock():
+        traces = traces or erasure.erase_expired(gallery)
+        for step in (_clean_chosen_server, _clean_private_server):
+            with _noting(faults):
+                step(gallery, settings, traces)
+        if not erasure.clean_files(gallery):
+            faults.append(f"Another program keeps reading {gallery.path}.")
+    warning = publish(gallery, settings)
+    if faults:
+        return (
+            f"The erasure is not complete. {' '.join(faults)} "
+            "`gaitstream people purge` completes it, and so does the service when it runs."
+        )
+    return warning
+
+
+def housekeep(gallery: Gallery, settings: Settings, bus: Bus) -> None:
+    """Expire people and history, finish erasures, and publish the model. Cheap if none is due."""
+    traces = erasure.erase_expired(gallery)
+    history.expire(gallery, settings)
+    _clean(gallery, bus, traces)
+    ensure_published(gallery, settings, bus)
+    if traces:
+        _clean_private_server(gallery, settings, traces)
+
+
+@contextmanager
+def _noting(faults: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except SetupError as error:
+        faults.append(str(error))
+    except BUS_ERRORS as error:
+        faults.append(f"Redis failed: {str(error).rstrip('.')}.")
+
+
+def _clean_chosen_server(gallery: Gallery, settings: Settings, traces: Traces | None) -> None:
+    """Clean the server that the settings lead to, if there is anything to clean."""
+    if not erasure.unfinished(gallery, "redis"):
+        return
+    if bus := connect(settings, required=False):
+        with bus:
+            _clean(gallery, bus, traces)
+    elif address := gallery.value("SELECT redis_address FROM gallery"):
+        raise SetupError(f"The service uses Redis at {address}: name it with --config or --redis.")
+
+
+def _clean_private_server(gallery: Gallery, settings: Settings, traces: Traces | None) -> None:
+    """Clean the private server's files, which stay in the state folder while it is stopped."""
+    from gaitstream.service.broker import stored_bus
+
+    if erased := erasure.unfinished(gallery, "private_redis"):
+        with stored_bus(settings) as bus:
+            if bus:
+                _clean(gallery, bus, traces)
+            else:
+                erasure.finished(gallery, "private_redis", erased)
+
+
+def _clean(gallery: Gallery, bus: Bus, traces: Traces | None) -> None:
+    on_disk_here = bus.private and bus.address.startswith("unix:")
+    place: Place = "private_redis" if on_disk_here else "redis"
+    if not erasure.unfinished(gallery, place):
+        return
+    with gallery.lock():
+        if not (erased := erasure.unfinished(gallery, place)):  # The lock's last holder did it.
+            return
+        # From here on no worker can emit an event that names them.
+        withdraw_model(bus, gallery.id, gallery.generation, gallery.former_id)
+        for person_id in erased:
+            emit(bus, erased_event(person_id))
+        traces = Traces(erased, traces.names, traces.tracks) if traces else Traces(erased)
+        clean_streams(bus, erased, traces.scrub, max(erased.values()) // 1000 + IN_FLIGHT_MS)
+        if on_disk_here:
+            rewrite_append_only_file(bus)
+        erasure.finished(gallery, place, erased)
