@@ -51,7 +51,6 @@ def follow_masks(
                 tally.drops[Drop.BLANK] += 1
                 yield from watcher.update(frame, Movement(), cut_mask)
             elif only or (not watcher.busy and is_precut(frame.luma)):
-                tally.tracks += only is None
                 only = only or Walker(source, tally, utc)
                 yield from _see_precut(only, frame, tally, observer)
             else:
@@ -72,5 +71,5 @@ def _see_precut(
     outline = precut_outline(frame.luma, frame.time_s)
     box = (0, 0, frame.luma.shape[1], frame.luma.shape[0])
     if observer:
-        observer(frame, [Seen(walker.track, box, outline)])
+        observer(frame, [Seen(walker.track, walker.number, box, outline)])
     return walker.see(outline, box)

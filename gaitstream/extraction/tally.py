@@ -7,7 +7,7 @@ from gaitstream.gait.drops import Drop
 from gaitstream.video.reading import Reading
 
 PASSING = frozenset({Drop.BLANK, Drop.AT_SIDE, Drop.OUTSIDE})
-"""Every good walk has some of these, so they are the cause only when they far outnumber the rest."""
+"""Every good walk has some of these, so they are the cause only if far ahead of the rest."""
 
 
 @dataclass(slots=True)

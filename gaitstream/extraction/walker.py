@@ -9,6 +9,7 @@ import numpy as np
 
 from gaitstream.extraction.tally import Tally
 from gaitstream.gait.cycles import MAX_GAP_S, CycleDetector, Found
+from gaitstream.gait.drops import Drop
 from gaitstream.gait.facing import faces_right
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gait.walk import MAX_WALK_CYCLES, Walk
@@ -38,6 +39,8 @@ class Walker:
         self._heading = Heading(0.0, 0.0)
         self._mirrored = False
         self._box: Box = (0, 0, 0, 0)
+        tally.tracks += 1
+        self.number = tally.tracks
         self.track = uuid4().hex
         self.alone = True
         self.seen_s = -np.inf
@@ -49,6 +52,11 @@ class Walker:
     def promising(self) -> bool:
         """It has moved and looked like a walker."""
         return self._detector.promising
+
+    @property
+    def fault(self) -> Drop | None:
+        """Why its latest outlines made no cycle."""
+        return self._detector.fault
 
     def see(self, outline: Outline, box: Box) -> list[Sighting]:
         """Take a frame in which the body is whole and on its own."""

@@ -29,7 +29,7 @@ MIN_FRAME_S = 0.024
 STAND_S = 120.0
 """How long a walker may stand before becoming background, as a chair that they left must."""
 MOVING = 0.05
-"""Body heights a second from which a track that has not walked yet is kept out of the background."""
+"""Body heights a second from which a track with no cycle yet is kept out of the background."""
 GRAZE = 0.1
 """Share of body height along which a crown or a sole may touch the picture's edge."""
 
@@ -40,6 +40,8 @@ class Seen:
 
     track: str
     """The id that its events carry."""
+    number: int
+    """Counts the source's tracks from 1, and unlike the id stays the same through a turn."""
     box_xyxy: Box
     outline: Outline | None = None
     drop: Drop | None = None
@@ -86,7 +88,6 @@ class Watcher:
         for track in tracks:
             if track not in self._walkers:
                 self._walkers[track] = Walker(self._source, self._tally, self._utc)
-                self._tally.tracks += 1
         self._note_company()
         for track, walker in self._walkers.items():
             outline, drop = None, self._box_fault(track, frame)
@@ -95,8 +96,9 @@ class Watcher:
                 outline, drop = _cut_out(cut(frame, track.box), frame)
             if drop:
                 self._tally.drops[drop] += 1
-            seen.append(Seen(walker.track, track.expected(frame.time_s), outline, drop))
             sightings += walker.see(outline, track.box) if outline else walker.miss(frame.time_s)
+            box = track.expected(frame.time_s)
+            seen.append(Seen(walker.track, walker.number, box, outline, drop or walker.fault))
         if self._observer:
             self._observer(frame, seen)
         return sightings

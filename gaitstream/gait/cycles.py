@@ -67,7 +67,8 @@ class CycleDetector:
         """How many of the run's first frames are already in a cycle."""
         self._period_s: float | None = None
         self._next_try_s = 0.0
-        self._fault = Drop.SHORT
+        self.fault: Drop | None = None
+        """Why the latest frames were given up; None after a cycle."""
         self.promising = False
         """The track has moved and looked like a walker, though perhaps for under a cycle."""
 
@@ -89,8 +90,8 @@ class CycleDetector:
         if self._used and self._period_s and self._fresh_s() >= WORTH_A_CYCLE * self._period_s:
             found += self._overlapping(self._period_s)
         if not self._used:
-            self._give_up(len(self._run), self._fault)
-        self._run, self._used, self._fault = [], 0, Drop.SHORT
+            self._give_up(len(self._run), self.fault or Drop.SHORT)
+        self._run, self._used, self.fault = [], 0, None
         return found
 
     def _fresh_s(self) -> float:
@@ -140,7 +141,7 @@ class CycleDetector:
             return self._skip(fault)
         found = _cycle(self._run[frames], path[frames], period_s)
         self._run, self._used = self._run[frames.start :], frames.stop - frames.start
-        self._period_s, self._next_try_s, self._fault = period_s, 0.0, Drop.SHORT
+        self._period_s, self._next_try_s, self.fault = period_s, 0.0, None
         return [found]
 
     def _overlapping(self, period_s: float) -> list[Found]:
@@ -169,7 +170,7 @@ class CycleDetector:
         if count:
             self._drops[fault] += count
         self._run, self._used = self._run[self._used + count :], 0
-        self._period_s, self._fault = None, fault
+        self._period_s, self.fault = None, fault
         return []
 
 

@@ -8,7 +8,7 @@ SOLES = SIZE // 16
 """Rows at the bottom of a silhouette that hold mostly the planted foot."""
 FOOT_SPEED = 0.7 * SIZE
 """Pixels a second at which a planted foot slides back under a centred body, seen from the side."""
-SURE = 0.1
+SURE = 0.09
 """A weaker lean either way comes from a walker seen from the front, who needs no mirroring."""
 
 
@@ -26,4 +26,4 @@ def _slide(cycle: Cycle) -> float:
         - np.count_nonzero(before[..., shift:] & after[..., :-shift])
         for shift in range(1, reach + 1)
     )
-    return float(lean / reach / max(np.count_nonzero(before), 1))
+    return float(lean / reach / max(int(before.sum()), 1))

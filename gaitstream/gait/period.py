@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from gaitstream.vision.frame import Plane
 from gaitstream.vision.silhouette import Series
 
+SHORTEST_STEP_S = 0.3
+"""Quicker than any walk, so that a runner is measured and not misread."""
 SHORTEST_CYCLE_S = 0.76
 """158 steps a minute, which is nearly a run. A dip at a shorter lag is one step."""
 LONGEST_CYCLE_S = 1.9
@@ -65,7 +67,7 @@ def rhythm_of(legs: NDArray[np.float32], time_s: Series) -> Rhythm | None:
     dips = [
         Rhythm(_lowest(lags[i - 1 : i + 2], curve[i - 1 : i + 2]), float(depths[i]))
         for i in lows
-        if depths[i] >= MIN_DIP and SHORTEST_CYCLE_S / 2 <= lags[i] <= LONGEST_CYCLE_S
+        if depths[i] >= MIN_DIP and SHORTEST_STEP_S <= lags[i] <= LONGEST_CYCLE_S
     ]
     sure = [each for each in dips if each.period_s <= lags[-1] - MIN_OVERLAP_S]
     if not sure:

@@ -50,7 +50,7 @@ def heading_of(path: Path) -> Heading:
 
 
 def pace_fault(path: Path, trusted: bool) -> Drop | None:
-    """Return why `path` is not a steady walk. Ready-made masks may be `trusted` to walk on the spot."""
+    """Return why `path` is not a steady walk. A `trusted` one may be on the spot."""
     heading = heading_of(path)
     if heading.direction == "unknown" and not trusted:
         return Drop.STANDING

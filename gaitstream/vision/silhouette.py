@@ -79,7 +79,7 @@ def path_of(outlines: Sequence[Outline]) -> Path:
     time_s, top, bottom, centre = np.array(
         [(each.time_s, each.top, each.bottom, each.centre) for each in outlines]
     ).T
-    if outlines[0].precut:
+    if outlines[0].precut or len(outlines) <= 3:
         return Path(time_s, top, bottom - top, centre)
     height = float(np.median(bottom - top))
     top = _steady(time_s, top, BOB * height)

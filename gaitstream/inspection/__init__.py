@@ -1,0 +1,1 @@
+"""Show what each stage of extraction saw, and advise on placing the camera."""

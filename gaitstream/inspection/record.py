@@ -1,0 +1,157 @@
+"""What `inspect` remembers of a source: a bounded sample, however long the source is."""
+
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from gaitstream.extraction.tally import Tally
+from gaitstream.extraction.watcher import Seen
+from gaitstream.gait.cycles import MIN_FRAMES
+from gaitstream.gait.drops import Drop
+from gaitstream.gait.sighting import Sighting
+from gaitstream.inspection.annotate import annotated
+from gaitstream.settings.camera import ViewOptions
+from gaitstream.vision import boxes
+from gaitstream.vision.frame import Frame, Plane
+from gaitstream.vision.silhouette import Outline
+
+T = TypeVar("T")
+
+TRAILS = 8
+"""Tracks that fit on one contact sheet."""
+TRAIL_FRAMES = 200
+"""The latest outlines that are kept of a track: its last four cycles and more."""
+GONE_S = 3.0
+"""A track that has not been heard of for this long has ended."""
+VIEW_PX = 640
+"""The longer side of each whole frame on the sheet."""
+
+
+class Spread(Generic[T]):
+    """Keeps evenly spaced items from a stream of unknown length.
+
+    >>> spread = Spread[int](3)
+    >>> for number in range(100):
+    ...     if spread.wants_next():
+    ...         spread.add(number)
+    >>> spread.items
+    [0, 32, 64, 96]
+    """
+
+    def __init__(self, least: int) -> None:
+        self._least, self._step, self._offered = least, 1, 0
+        self.items: list[T] = []
+
+    def wants_next(self) -> bool:
+        self._offered += 1
+        return (self._offered - 1) % self._step == 0
+
+    def add(self, item: T) -> None:
+        self.items.append(item)
+        if len(self.items) > 2 * self._least:
+            self.items, self._step = self.items[::2], 2 * self._step
+
+
+@dataclass(slots=True)
+class Trail:
+    """One track."""
+
+    number: int
+    first_s: float
+    last_s: float = 0.0
+    outlines: deque[Outline] = field(default_factory=lambda: deque(maxlen=TRAIL_FRAMES))
+    drops: Counter[Drop] = field(default_factory=Counter)
+    sighting: Sighting | None = None
+    """The latest, if it walked."""
+
+    def interest(self) -> tuple[bool, int, int]:
+        return self.sighting is not None, len(self.outlines), self.drops.total()
+
+
+@dataclass(frozen=True, slots=True)
+class WalkFacts:
+    """The figures of one finished walk."""
+
+    start_s: float
+    cycles: int
+    direction: str
+    height_px: int
+    period_s: float
+    alone: bool
+
+
+class Record:
+    """Give `see` to `extract` as its observer, and `add` each sighting."""
+
+    def __init__(self, options: ViewOptions) -> None:
+        self._options = options
+        self._trails: dict[int, Trail] = {}
+        self._numbers: dict[str, int] = {}
+        self.tally = Tally()
+        self.walks: list[WalkFacts] = []
+        self.views = Spread[Plane](4)
+        """Annotated frames in which something was followed."""
+        self.first_view: Plane | None = None
+        self.heights = Spread[int](200)
+        """Of the tallest track in a frame."""
+        self.size = (0, 0)
+        self.seconds = 0.0
+
+    @property
+    def fps(self) -> float:
+        return (self.tally.frames - 1) / self.seconds if self.seconds else 0.0
+
+    @property
+    def trails(self) -> list[Trail]:
+        """The tracks most worth a look, in order of time."""
+        best = sorted(self._trails.values(), key=Trail.interest, reverse=True)[:TRAILS]
+        shown = (trail for trail in best if len(trail.outlines) >= MIN_FRAMES)
+        return sorted(shown, key=lambda trail: trail.number)
+
+    def see(self, frame: Frame, tracks: list[Seen]) -> None:
+        self.size, self.seconds = (frame.luma.shape[1], frame.luma.shape[0]), frame.time_s
+        if self.first_view is None:
+            self.first_view = annotated(frame, tracks, self._options, VIEW_PX)
+        if tracks and self.views.wants_next():
+            self.views.add(annotated(frame, tracks, self._options, VIEW_PX))
+        if tracks and self.heights.wants_next():
+            self.heights.add(max(boxes.height(seen.box_xyxy) for seen in tracks))
+        for seen in tracks:
+            self._follow(seen, frame.time_s)
+
+    def add(self, sighting: Sighting) -> None:
+        if trail := self._trails.get(self._numbers.get(sighting.track, 0)):
+            trail.sighting = sighting
+        if sighting.last:
+            cycles = sighting.walk.cycles
+            facts = WalkFacts(
+                start_s=round(
+                    cycles[0].start_s if sighting.start_s is None else sighting.start_s, 2
+                ),
+                cycles=sighting.cycles,
+                direction=sighting.walk.direction,
+                height_px=round(float(np.median([cycle.height_px for cycle in cycles]))),
+                period_s=round(float(np.median([cycle.period_s for cycle in cycles])), 2),
+                alone=sighting.alone,
+            )
+            self.walks.append(facts)
+
+    def _follow(self, seen: Seen, time_s: float) -> None:
+        if seen.number not in self._trails:
+            self._forget(time_s)
+            self._trails[seen.number] = Trail(seen.number, time_s)
+        self._numbers[seen.track] = seen.number
+        trail = self._trails[seen.number]
+        trail.last_s = time_s
+        if seen.outline:
+            trail.outlines.append(seen.outline)
+        if seen.drop:
+            trail.drops[seen.drop] += 1
+
+    def _forget(self, time_s: float) -> None:
+        gone = [trail for trail in self._trails.values() if time_s - trail.last_s > GONE_S]
+        for trail in sorted(gone, key=Trail.interest, reverse=True)[TRAILS:]:
+            del self._trails[trail.number]
+        self._numbers = {track: n for track, n in self._numbers.items() if n in self._trails}
