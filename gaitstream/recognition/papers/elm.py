@@ -52,7 +52,7 @@ def fitness(outputs: Floats, labels: Labels) -> float:
     rivals[samples, labels] = outputs.min()
     margins = outputs[samples, labels] - rivals.max(axis=1)
     # Relative to the outputs' spread, which is small when there are fewer nodes than classes.
-    width = float(np.tanh(margins / (outputs.std() + 1e-9)).mean())
+    width = float(np.mean(margins / (np.abs(margins) + outputs.std() + 1e-9)))
     return (int((margins > 0).sum()) + 0.49 * width) / len(labels)
 
 
@@ -140,7 +140,7 @@ class LCPSOELM(ELM):
         fitted = ~rated
         if not rated.any():  # With one sample in each class, there is nothing to hold out.
             rated = fitted
-        targets = np.eye(len(self.classes_))[labels[fitted]]
+        targets = np.eye(len(self.classes_), dtype=np.float32)[labels[fitted]]
 
         def rate(position: Floats) -> float:
             activations = HiddenLayer.at(position, features).activations(inputs)

@@ -22,7 +22,7 @@ def wave_vectors() -> NDArray[np.float64]:
     """Return each filter's frequency down and across, with shape (40, 2), finest scale first."""
     lengths = TOP_FREQUENCY / np.sqrt(2) ** np.arange(SCALES)
     angles = np.pi * np.arange(DIRECTIONS) / DIRECTIONS
-    return np.multiply.outer(lengths, np.c_[np.sin(angles), np.cos(angles)]).reshape(-1, 2)
+    return np.reshape(np.multiply.outer(lengths, np.c_[np.sin(angles), np.cos(angles)]), (-1, 2))
 
 
 def _along_axis(axis: int, length: int, samples: int) -> tuple[NDArray[np.complex64], Floats]:

@@ -18,6 +18,10 @@ from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
 GRID = (11, 10)
 """Rows and columns sampled from each response, which gives the paper's 4400 features."""
 FEATURES = SCALES * DIRECTIONS * GRID[0] * GRID[1]
+MIN_NODES, MAX_NODES = 25, 128
+"""Between these, two for each person. The paper's 25 serve few people; the cap bounds the time."""
+RIDGE = 0.3
+"""With a node or two for each person, an exact fit would learn the enrolled walks' noise."""
 
 
 def gabor_elm(
@@ -61,9 +65,11 @@ class GaborElmRanker:
 
 def fit(walks: Sequence[Walk], labels: Labels) -> GaborElmRanker:
     """Fit the method on enrolled walks."""
-    pipeline = gabor_elm().fit([walk.gei for walk in walks], labels)
+    nodes = int(np.clip(2 * len(np.unique(labels)), MIN_NODES, MAX_NODES))
+    classifier = LCPSOELM(nodes, RIDGE, random_state=0)
+    pipeline = gabor_elm(classifier=classifier).fit([walk.gei for walk in walks], labels)
     lda = pipeline["reduction"]
-    return GaborElmRanker(lda.mean_, lda.components_, pipeline["classifier"].network_)
+    return GaborElmRanker(lda.mean_, lda.components_, classifier.network_)
 
 
 def load(arrays: Arrays, people: int) -> GaborElmRanker:

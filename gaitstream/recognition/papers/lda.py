@@ -40,5 +40,5 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: ArrayLike) -> Floats:
         """Return shape (samples, classes - 1)."""
         check_is_fitted(self)
-        samples = validate_data(self, X, dtype=np.float32, reset=False)
+        samples = validate_data(self, X, reset=False)
         return np.asarray((samples - self.mean_) @ self.components_.T)

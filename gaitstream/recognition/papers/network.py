@@ -54,7 +54,7 @@ class HiddenLayer:
             weights=GAIN * nodes[:, :features],
             biases=nodes[:, -2],
             addresses=nodes[:, features:-2] * (3 / features) ** 0.5,  # As long as an input.
-            radii=low + (high - low) * (nodes[:, -1] + 1) / 2,
+            radii=np.asarray(low + (high - low) * (nodes[:, -1] + 1) / 2),
         )
 
     def activations(self, inputs: Floats) -> Floats:

@@ -1,0 +1,143 @@
+"""Fit a recogniser on each gallery and judge its probes, on all cores."""
+
+import math
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+
+from gaitstream.evaluation.corpus import Corpus, Tracks
+from gaitstream.evaluation.datasets import Recording
+from gaitstream.evaluation.protocols import Trial
+from gaitstream.extraction.files import cores
+from gaitstream.gait.packing import unpack_walk
+from gaitstream.gait.walk import Walk
+from gaitstream.recognition.fitting import fit_recogniser
+from gaitstream.recognition.recogniser import Recogniser
+from gaitstream.recognition.verdict import EnrolledWalk, Verdict
+from gaitstream.settings.recognition import RecognitionSettings
+
+BATCH = 64
+"""Probes that are unpacked and judged together."""
+WALKS_KEPT = 1300
+"""Unpacked walks that a process keeps, about 400 MB: one view of the whole of CASIA-B."""
+
+_Job = tuple[list[tuple[str, int]], list[tuple[str, int]]]
+"""The gallery and the probes, each as a person and an index into `_tracks`."""
+_tracks: list[Tracks] = []
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What came of one probe. The defaults are those of a recording that gave no walk."""
+
+    usable: bool = False
+    rank: float = math.inf
+    """The walker's place among the candidates, from 1."""
+    first: str | None = None
+    named: str | None = None
+    reason: str | None = "unusable"
+    margin: float = -math.inf
+    """Score less threshold; minus infinity if no threshold would have it named."""
+    wrong_name: str | None = None
+    """Given to any track in the recording. The other fields are of its longest track."""
+
+
+Outcomes = dict[tuple[Recording, ...], dict[Recording, Outcome]]
+"""By gallery, then by probe."""
+
+
+def judge_trials(
+    trials: Iterable[Trial],
+    corpus: Corpus,
+    settings: RecognitionSettings,
+    on_progress: Callable[[float, float], None],
+) -> Outcomes:
+    """Run the trials, fitting each distinct gallery once. `on_progress` is told (done, total)."""
+    asked: dict[tuple[Recording, ...], dict[Recording, None]] = {}
+    for trial in trials:
+        asked.setdefault(trial.gallery, {}).update(dict.fromkeys(trial.probes))
+    index = {recording: (recording.person, n) for n, recording in enumerate(corpus.tracks)}
+    jobs = [([index[r] for r in known], [index[r] for r in asked[known]]) for known in asked]
+    work = np.cumsum([len(gallery) + len(probes) for gallery, probes in jobs])
+    outcomes: Outcomes = {}
+    pool = ProcessPoolExecutor(
+        min(cores(), len(jobs)),
+        multiprocessing.get_context("spawn"),
+        initializer=_start,
+        initargs=(list(corpus.tracks.values()),),
+    )
+    try:
+        results = pool.map(partial(_run, settings), jobs)
+        for gallery, result, done in zip(asked, results, work, strict=True):
+            outcomes[gallery] = dict(zip(asked[gallery], result, strict=True))
+            on_progress(done, work[-1])
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return outcomes
+
+
+def _start(tracks: list[Tracks]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _tracks.extend(tracks)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+@lru_cache(WALKS_KEPT)
+def _walks(index: int) -> list[Walk]:
+    return [unpack_walk(packed) for packed in _tracks[index].walks]
+
+
+def _run(settings: RecognitionSettings, job: _Job) -> list[Outcome]:
+    gallery, probes = job
+    known = [(person, walk) for person, n in gallery if _tracks[n].alone for walk in _walks(n)]
+    enrolled = [EnrolledWalk(person, walk, walk_id=n) for n, (person, walk) in enumerate(known, 1)]
+    recogniser = fit_recogniser(enrolled, settings)
+    outcomes = []
+    for start in range(0, len(probes), BATCH):
+        batch = [(person, _walks(n)) for person, n in probes[start : start + BATCH]]
+        verdicts = iter(recogniser.judge([walk for _, walks in batch for walk in walks]))
+        for person, walks in batch:
+            outcomes.append(_outcome(recogniser, person, walks, [next(verdicts) for _ in walks]))
+    return outcomes
+
+
+def _outcome(
+    recogniser: Recogniser, person: str, walks: Sequence[Walk], verdicts: Sequence[Verdict]
+) -> Outcome:
+    if not walks:
+        return Outcome()
+    verdict = verdicts[0]
+    nameable = verdict.reason in (None, "no_match", "ambiguous")
+    return Outcome(
+        usable=True,
+        rank=_rank(recogniser, person, walks[0], verdict),
+        first=verdict.candidates[0].person_id if verdict.candidates else None,
+        named=verdict.person_id,
+        reason=verdict.reason,
+        margin=verdict.score - verdict.threshold if nameable else -math.inf,
+        wrong_name=next((v.person_id for v in verdicts if v.person_id not in (None, person)), None),
+    )
+
+
+def _rank(recogniser: Recogniser, person: str, walk: Walk, verdict: Verdict) -> float:
+    """Take the place from the candidates, as a subscriber would; past them, from the scores."""
+    listed = [candidate.person_id for candidate in verdict.candidates]
+    if person in listed:
+        return listed.index(person) + 1
+    if person not in recogniser.people:
+        return math.inf
+    (scores,) = recogniser.rank([walk])
+    return max(int(np.sum(scores >= scores[recogniser.people.index(person)])), len(listed) + 1)
