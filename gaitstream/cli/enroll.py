@@ -91,10 +91,15 @@ def enroll(
     terms = _Terms(consent=consent, expires_on=parse_day(expires) if expires else None)
     settings = settings_from({"ingest.fps": fps, "redis.url": redis})
 
+    from gaitstream.gallery.names import clean_name
     from gaitstream.service import enrolment
     from gaitstream.service.named_walks import find_named_walks
 
-    enrolment.check_terms(**terms)
+    try:
+        enrolment.check_terms(**terms)
+        name = None if name is None else clean_name(name)
+    except InputError as error:
+        raise SetupError(str(error)) from None
     with open_gallery() as gallery:
         if name is not None and camera:
             chosen = _confirm(gallery, settings, name, camera, count, wait, yes)
@@ -159,11 +164,9 @@ def _confirm(
     gallery: Gallery, settings: Settings, name: str, camera: str, count: int, wait: int, yes: bool
 ) -> list[RecentWalk]:
     """Collect walks and ask about each. The questions come last: the operator may be the walker."""
-    from gaitstream.gallery.names import clean_name
     from gaitstream.gallery.people import id_of
     from gaitstream.service.models import current_model
 
-    name = clean_name(name)
     lone = _collect(gallery, settings, name, camera, count, wait)
     model = current_model(gallery, settings)
     chosen = []

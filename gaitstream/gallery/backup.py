@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gaitstream.errors import InputError, SetupError
 from gaitstream.gallery import audit, people, walks
-from gaitstream.gallery.erasure import Traces, erase, erase_expired
+from gaitstream.gallery.erasure import Traces, erase, expired
 from gaitstream.gallery.schema import APPLICATION_ID
 from gaitstream.gallery.store import Gallery, refuse_newer
 
@@ -62,7 +62,7 @@ def opened_backup(gallery: Gallery, path: Path) -> Iterator[Gallery]:
     """Yield a checked, up-to-date copy of a backup. The file itself is only read."""
     with gallery.lock():
         try:
-            _discard_draft(gallery)
+            gallery.discard_draft()
             _copy(path, gallery.draft_path)
             with Gallery(gallery.draft_path) as backup:
                 try:
@@ -72,7 +72,7 @@ def opened_backup(gallery: Gallery, path: Path) -> Iterator[Gallery]:
                     raise InputError(f"{path} is damaged: a walk cannot be read.") from None
                 yield backup
         finally:
-            _discard_draft(gallery)
+            gallery.discard_draft()
 
 
 def plan_restore(gallery: Gallery, backup: Gallery, *, include_erased: bool = False) -> Plan:
@@ -86,11 +86,11 @@ def plan_restore(gallery: Gallery, backup: Gallery, *, include_erased: bool = Fa
     terms = gallery.db.execute("SELECT consent, expires_on, id FROM people")
     with backup.transaction():
         backup.db.executemany("UPDATE people SET consent = ?, expires_on = ? WHERE id = ?", terms)
-    erase_expired(backup)
+    if lapsed := expired(backup):
+        erase(backup, lapsed, "expired")
     kept = people.names(backup)
     leaving = [person for person in people.everyone(gallery) if person.id not in kept]
-    expired = len(held) - len(kept) - len(erased)
-    return Plan(people.everyone(backup), erased, expired, leaving, backup.id != gallery.id)
+    return Plan(people.everyone(backup), erased, len(lapsed), leaving, backup.id != gallery.id)
 
 
 def restore(gallery: Gallery, backup: Gallery, plan: Plan) -> Traces | None:
@@ -132,8 +132,3 @@ def _copy(path: Path, draft: Path) -> None:
                 raise InputError(f"{path} is damaged. Use another backup.")
     except sqlite3.Error as error:
         raise InputError(f"Cannot read {path} as a backup: {error}.") from None
-
-
-def _discard_draft(gallery: Gallery) -> None:
-    for path in gallery.path.parent.glob(f"{gallery.draft_path.name}*"):
-        path.unlink()

@@ -35,9 +35,8 @@ class Traces:
         forms = {
             unicodedata.normalize(form, name) for name in self.names for form in ("NFC", "NFD")
         }
-        spellings = ("[ _.-]?".join(map(re.escape, form.split())) for form in forms)
-        either = "|".join(sorted(spellings, key=len, reverse=True)) or "(?!)"
-        self._in_path = re.compile(rf"(?<![^\W_])(?:{either})(?![^\W\d_]|(?<=\d)\d)", re.I)
+        spellings = map(_as_in_a_path, sorted(forms, key=len, reverse=True))
+        self._in_path = re.compile("|".join(spellings) or "(?!)", re.IGNORECASE)
 
     def redact(self, path: str | None) -> str | None:
         """Take the names out of a path, where they stand as words.
@@ -67,6 +66,16 @@ class Traces:
         return event | {"data": data}
 
 
+def _as_in_a_path(name: str) -> str:
+    """Return a pattern for the name as a whole word, in the scripts that set words apart."""
+    letter = r"[^\W\d_\u0e00-\u0fff\u2e80-\U0003ffff]"
+    before, after = (
+        r"\d" if edge.isdigit() else letter if re.match(letter, edge) else "(?!)"
+        for edge in (name[0], name[-1])
+    )
+    return f"(?<!{before}){'[ _.-]?'.join(map(re.escape, name.split()))}(?!{after})"
+
+
 def erase(gallery: Gallery, person_ids: Collection[str], cause: Cause) -> Traces:
     """Delete people's rows, and note that the files and Redis are still to be cleaned."""
     with gallery.lock(), gallery.transaction():
@@ -86,15 +95,19 @@ def erase(gallery: Gallery, person_ids: Collection[str], cause: Cause) -> Traces
     return traces
 
 
-def erase_expired(gallery: Gallery) -> Traces | None:
-    """Erase whoever has passed their expiry date, and finish an erasure that was cut short."""
+def expired(gallery: Gallery) -> list[str]:
+    """Return the ids of those whose last day is over."""
     query = "SELECT id FROM people WHERE expires_on < ?"
-    today = date.today().isoformat()
+    return [person_id for (person_id,) in gallery.db.execute(query, (date.today().isoformat(),))]
+
+
+def erase_expired(gallery: Gallery) -> Traces | None:
+    """Erase whoever has expired, and finish an erasure that was cut short."""
     traces = None
-    if gallery.value(query, today):
+    if expired(gallery):
         with gallery.lock():
-            if expired := [person_id for (person_id,) in gallery.db.execute(query, (today,))]:
-                traces = erase(gallery, expired, "expired")
+            if person_ids := expired(gallery):
+                traces = erase(gallery, person_ids, "expired")
     clean_files(gallery)
     return traces
 
@@ -106,9 +119,8 @@ def clean_files(gallery: Gallery) -> bool:
     with gallery.lock():
         if not (erased := unfinished(gallery, "files")):
             return True
-        for copy in (gallery.model_path, gallery.draft_path):
-            for path in copy.parent.glob(f"{copy.name}*"):
-                path.unlink()
+        gallery.model_path.unlink(missing_ok=True)
+        gallery.discard_draft()
         # secure_delete zeroes a deleted row, but not the copies left when pages were split.
         gallery.db.execute("VACUUM")
         if gallery.value("PRAGMA wal_checkpoint(TRUNCATE)"):

@@ -144,6 +144,10 @@ class Gallery:
             self._locked = False
             os.close(descriptor)
 
+    def discard_draft(self) -> None:
+        for path in self.path.parent.glob(f"{self.draft_path.name}*"):
+            path.unlink()
+
     def _prepare(self) -> None:
         self.db.execute("PRAGMA secure_delete = ON")
         self.db.execute("PRAGMA foreign_keys = ON")

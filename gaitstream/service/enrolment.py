@@ -199,11 +199,17 @@ def _sort_out(
     first_id = walks.next_id(gallery)
     fresh: dict[Offer, EnrolledWalk] = {}
     concerned = set()
-    for offer in offers:
-        name, digest = clean_name(offer.name), walks.digest(offer.walk)
+    digests = {offer: walks.digest(offer.walk) for offer in offers}
+    claims = Counter(digest for digest, _ in {(d, name_key(o.name)) for o, d in digests.items()})
+    for offer, digest in digests.items():
+        name = clean_name(offer.name)
         person_id = ids.setdefault(name_key(name), people.new_id())
         label = offer.source or f"The walk at {offer.camera}"
-        if (owner := owners.get(digest)) is None:
+        owner = owners.get(digest)
+        if owner is None and claims[digest] > 1:
+            result.refused.append(f"{label}: the same walk is also given under another name.")
+            continue
+        if owner is None:
             owners[digest] = person_id
             names.setdefault(person_id, name)
             fresh[offer] = EnrolledWalk(person_id, offer.walk, offer.camera, first_id + len(fresh))

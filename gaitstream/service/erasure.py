@@ -11,7 +11,7 @@ from gaitstream.bus.connection import BUS_ERRORS, Bus, connect
 from gaitstream.bus.erasure import clean_streams, rewrite_append_only_file
 from gaitstream.bus.events import erased_event
 from gaitstream.bus.models import withdraw_model
-from gaitstream.bus.outbox import emit
+from gaitstream.bus.outbox import emit, expire_events
 from gaitstream.errors import SetupError
 from gaitstream.gallery import erasure, history
 from gaitstream.gallery.erasure import Place, Traces
@@ -21,6 +21,8 @@ from gaitstream.settings.root import Settings
 
 IN_FLIGHT_MS = 60_000
 """What reaches Redis this soon after an erasure may be from before it, or its clock is ahead."""
+SHORTEST_EVENT_LIFE_S = 3600
+"""Even with no history, a subscriber that restarts should find the events that it missed."""
 
 
 def forget(gallery: Gallery, settings: Settings, person_id: str) -> str | None:
@@ -55,6 +57,7 @@ def housekeep(gallery: Gallery, settings: Settings, bus: Bus) -> None:
     """Expire people and history, finish erasures, and publish the model. Cheap if none is due."""
     traces = erasure.erase_expired(gallery)
     history.expire(gallery, settings)
+    expire_events(bus, max(settings.history.days * 86_400, SHORTEST_EVENT_LIFE_S))
     _clean(gallery, bus, traces)
     ensure_published(gallery, settings, bus)
     if traces:
