@@ -119,11 +119,12 @@ def private_folder() -> Path:
     return state_folder() / "redis"
 
 
-def private_url() -> str | None:
-    """Return the URL of the server that a `run` with this state folder started, if any did."""
+def private_urls() -> list[str]:
+    """Return where a `run` with this state folder has put a server. It may since have died."""
+    urls = [socket_url()] if (private_folder() / SOCKET).exists() else []
     with suppress(FileNotFoundError):
-        return (private_folder() / MEMORY_URL_FILE).read_text()
-    return socket_url() if (private_folder() / SOCKET).exists() else None
+        urls.append((private_folder() / MEMORY_URL_FILE).read_text())
+    return urls
 
 
 def socket_url() -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -14,7 +16,7 @@ import redis.asyncio
 from redis.backoff import NoBackoff
 from redis.exceptions import NoScriptError, RedisClusterException
 
-from gaitstream.bus.address import Address, named_url, parse_address, private_url
+from gaitstream.bus.address import Address, named_url, parse_address, private_urls
 from gaitstream.bus.keys import Keys
 from gaitstream.errors import SetupError
 
@@ -85,11 +87,9 @@ def connect(settings: Settings, *, required: bool = True) -> Bus | None:
     """
     if url := named_url(settings.redis):
         return open_bus(url, settings.redis)
-    if url := private_url():
-        try:
+    for url in private_urls():
+        with suppress(SetupError):  # A server that was killed leaves its address behind.
             return open_bus(url, settings.redis, private=True)
-        except SetupError:
-            pass  # A server that was killed has left its address behind.
     if required:
         raise _no_server()
     return None
@@ -108,17 +108,25 @@ def open_bus(url: str, settings: RedisSettings, *, private: bool = False) -> Bus
 async def connect_async(settings: Settings) -> AsyncBus:
     """The twin of `connect` for asyncio."""
     named = named_url(settings.redis)
-    url = named or private_url()
-    if url is None:
-        raise _no_server()
-    address = parse_address(url)
-    client = _client(redis.asyncio, address, settings.redis, private=named is None)
+    for address in map(parse_address, [named] if named else private_urls()):
+        client = _client(redis.asyncio, address, settings.redis, private=named is None)
+        try:
+            await client.ping()
+            return AsyncBus(client, Keys(settings.redis.prefix), address.label)
+        except BUS_ERRORS as error:
+            await client.aclose()
+            if named:
+                raise _unreachable(address, error) from None
+    raise _no_server()
+
+
+@contextmanager
+def errors_as_one_line(bus: Bus) -> Iterator[None]:
+    """For a command that does not wait for Redis: turn its failure into a SetupError."""
     try:
-        await client.ping()
+        yield
     except BUS_ERRORS as error:
-        await client.aclose()
-        raise (_unreachable(address, error) if named else _no_server()) from None
-    return AsyncBus(client, Keys(settings.redis.prefix), address.label)
+        raise SetupError(f"Redis at {bus.address} failed: {_cause(error)}.") from None
 
 
 def entries(reply: Any) -> list[Entry]:
@@ -168,8 +176,11 @@ def _no_server() -> SetupError:
 def _unreachable(address: Address, error: Exception) -> SetupError:
     refused = isinstance(error, redis.AuthenticationError)
     advice = "Check its password" if refused else "Check that it is running, and check redis.url"
-    cause = str(error).partition("\n")[0].rstrip(". ")
-    return SetupError(f"Cannot reach Redis at {address.label}: {cause}. {advice}.")
+    return SetupError(f"Cannot reach Redis at {address.label}: {_cause(error)}. {advice}.")
+
+
+def _cause(error: Exception) -> str:
+    return str(error).partition("\n")[0].rstrip(". ")
 
 
 @cache

@@ -24,7 +24,7 @@ class Keys:
         self.aside = self.named("aside")
         """Stream: messages that could not be processed, each with a `reason`."""
         self.model = self.named("model")
-        """Hash: `gallery`, `generation`, `version` and `payload`."""
+        """Hash: `gallery`, `generation`, `version`, `people` and `payload`."""
         self.open = self.named("open")
         """Sorted set: `origin/track` of each unfinished track, by when it was last heard of."""
         self.latest = self.named("latest")

@@ -127,7 +127,8 @@ def publish_model(bus: Bus, model: NamedModel, replaces: str | None = None) -> b
             f"The model takes {len(payload) // 10**6} MB, and Redis holds "
             f"{MAX_MODEL_BYTES // 10**6} MB at most. Split the gallery between sites."
         )
-    return _replace(bus, model.gallery_id, model.generation, replaces, model.version, payload)
+    contents = (model.version, len(model.names), payload)
+    return _replace(bus, model.gallery_id, model.generation, replaces, *contents)
 
 
 def withdraw_model(bus: Bus, gallery_id: str, generation: int, replaces: str | None = None) -> None:
@@ -143,9 +144,9 @@ def _replace(
     gallery_id: str,
     generation: int,
     replaces: str | None,
-    *version_and_payload: str | bytes,
+    *contents: str | int | bytes,
 ) -> bool:
-    outcome = bus.script("publish", gallery_id, generation, replaces or "", *version_and_payload)
+    outcome = bus.script("publish", gallery_id, generation, replaces or "", *contents)
     if outcome == b"foreign":
         raise SetupError(
             f"Redis at {bus.address} serves another gallery under the prefix "

@@ -41,15 +41,19 @@ local function fields_of(stream, id)
   return entry and as_table(entry[2])
 end
 
--- Put a message on the queue, note that its track is unfinished, and wake a worker.
+-- Wake one idle worker.
+local function ring()
+  if call('LLEN', bell) == 0 then call('RPUSH', bell, '') end
+end
+
+-- Put a message on the queue, and note that its track is unfinished.
 -- With `final`, the message ends its track whatever it says itself.
 local function enqueue(origin, track, sequence, sighting, final)
   local id = call('XADD', cycles, '*', 'origin', origin, 'track', track, 'sequence', sequence,
     'final', final, 'sighting', sighting)
   call('ZADD', open, whole(id_ms(id)), origin .. '/' .. track)
   count('produced', 1)
-  call('RPUSH', bell, '')
-  call('LTRIM', bell, 0, 0)
+  ring()
 end
 
 -- Take a message off the queue for good. False if another worker already has.

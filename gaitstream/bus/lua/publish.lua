@@ -9,5 +9,5 @@ if held_generation > generation or (held_generation == generation and not versio
 end
 call('DEL', model)
 call('HSET', model, 'gallery', gallery, 'generation', ARGV[2])
-if version then call('HSET', model, 'version', version, 'payload', ARGV[5]) end
+if version then call('HSET', model, 'version', version, 'people', ARGV[5], 'payload', ARGV[6]) end
 return 'done'

@@ -1,0 +1,87 @@
+"""`gaitstream run`."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from gaitstream.cli.common import (
+    config_option,
+    fps_option,
+    json_option,
+    method_option,
+    progress,
+    settings_from,
+)
+
+if TYPE_CHECKING:
+    from gaitstream.bus.events import Event
+
+MAX_WORKERS = 64
+
+
+@click.command()
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1)
+@click.option(
+    "--workers",
+    type=click.IntRange(1, MAX_WORKERS),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="Recognition workers.",
+)
+@click.option("--serve", is_flag=True, help="Serve the HTTP API and the dashboard too.")
+@click.option("--port", type=int, help="The dashboard's port.  [default: 8750]")
+@click.option(
+    "--redis", metavar="URL", help="The Redis server, or `memory`.  [default: a private server]"
+)
+@method_option
+@fps_option
+@json_option
+@config_option
+def run(
+    sources: tuple[str, ...],
+    workers: int,
+    serve: bool,
+    port: int | None,
+    redis: str | None,
+    method: str | None,
+    fps: float | None,
+    as_json: bool,
+) -> None:
+    """Run every worker on this machine, and print the events.
+
+    A SOURCE is a video file, a folder of silhouettes, a camera's URL or a configured camera's
+    name. With none, all configured cameras are read. With files only, it exits after their last
+    event.
+    """
+    flags = {"redis.url": redis, "api.port": port, "recognition.method": method, "ingest.fps": fps}
+    settings = settings_from(flags)
+
+    from gaitstream.bus.events import event_line
+    from gaitstream.service import supervisor
+    from gaitstream.service.worker import stop_on_signals
+
+    with progress() as bars:
+        task = bars.add_task("Reading", total=1.0, visible=False)
+
+        def show(event: Event) -> None:
+            line = event_line(event, as_json)
+            if sys.stdout.isatty() and not bars.disable:  # Above the bar, which shares the screen.
+                bars.console.out(line, highlight=False)
+            else:
+                click.echo(line)
+
+        status = supervisor.run(
+            sources,
+            settings,
+            show,
+            stop_on_signals(),
+            workers=workers,
+            serve=serve,
+            on_progress=lambda done: bars.update(task, completed=done, visible=done < 1),
+            on_finished=bars.stop,
+        )
+    sys.exit(status)

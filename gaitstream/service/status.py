@@ -1,0 +1,224 @@
+"""The health of cameras, queue and workers, as one JSON-able value. Imports nothing heavy."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from typing_extensions import TypedDict
+
+from gaitstream.bus.health import SILENT_S, local_prefix
+
+if TYPE_CHECKING:
+    from gaitstream.bus.connection import Bus
+
+SHOWN_ASIDE = 5
+"""The newest set-aside messages, whose reasons are listed."""
+LATE_S = 60.0
+"""A message that has waited this long shows that recognition is not keeping up."""
+
+
+class CameraStatus(TypedDict):
+    name: str
+    status: str
+    """starting, up, poor or down; or silent, when its ingest worker has died."""
+    reason: str | None
+    fps: float
+    last_walk_at: str | None
+    walks: int
+    dropped: int
+    """Frames that were dropped since processing fell behind."""
+    delay_s: float
+    seen_s: float
+    """Seconds since its last heartbeat."""
+
+
+class WorkerStatus(TypedDict):
+    name: str
+    role: str
+    """run, ingest, recognize or deliver."""
+    problem: str | None
+    model: str | None
+    processed: int | None
+    seen_s: float
+
+
+class QueueStatus(TypedDict):
+    """produced = processed + dropped + set_aside + backlog, at every instant."""
+
+    backlog: int
+    """Messages that are queued or pending."""
+    pending: int
+    oldest_s: float
+    produced: int
+    processed: int
+    dropped: int
+    set_aside: int
+    reclaimed: int
+
+
+class AsideMessage(TypedDict):
+    id: str
+    track: str
+    reason: str
+
+
+class AsideStatus(TypedDict):
+    held: int
+    expired: int
+    """Deleted without a replay: too old, too many, erased or discarded."""
+    newest: list[AsideMessage]
+
+
+class ModelStatus(TypedDict):
+    version: str | None
+    people: int
+    fault: str | None
+
+
+class WalksStatus(TypedDict):
+    open: int
+    ended: int
+    swept: int
+    unknown: int
+    unknown_share: float | None
+
+
+class EventsStatus(TypedDict):
+    held: int
+    missed: dict[str, int]
+    """For each subscriber, events that were trimmed before it had finished with them."""
+
+
+class Snapshot(TypedDict):
+    """Totals count from when Redis was last empty."""
+
+    healthy: bool
+    problems: list[str]
+    redis: str
+    cameras: list[CameraStatus]
+    workers: list[WorkerStatus]
+    queue: QueueStatus
+    set_aside: AsideStatus
+    model: ModelStatus
+    walks: WalksStatus
+    events: EventsStatus
+
+
+def snapshot(bus: Bus) -> Snapshot:
+    """Read everything in one atomic step."""
+    now_ms, queue, sizes, aside, model, totals, beats = _text(bus.script("look", SHOWN_ASIDE))
+    counts = {name: int(value) for name, value in _pairs(totals)}
+    ended, unknown = counts.get("ended", 0), counts.get("unknown", 0)
+    state = Snapshot(
+        healthy=True,
+        problems=[],
+        redis=bus.address,
+        cameras=[_camera(*beat) for beat in _beats(beats, "camera", now_ms)],
+        workers=[_worker(*beat) for beat in _beats(beats, "worker", now_ms) if beat[1] < SILENT_S],
+        queue=QueueStatus(
+            backlog=queue[0],
+            pending=queue[1],
+            oldest_s=max(queue[2], 0) / 1000,
+            produced=counts.get("produced", 0),
+            processed=counts.get("processed", 0),
+            dropped=counts.get("dropped", 0),
+            set_aside=counts.get("set_aside", 0),
+            reclaimed=counts.get("reclaimed", 0),
+        ),
+        set_aside=AsideStatus(
+            held=sizes[1],
+            expired=counts.get("aside_expired", 0),
+            newest=[AsideMessage(id=id_, track=track, reason=why) for id_, track, why in aside],
+        ),
+        model=ModelStatus(version=model[0], people=int(model[1] or 0), fault=model[2]),
+        walks=WalksStatus(
+            open=sizes[0],
+            ended=ended,
+            swept=counts.get("swept", 0),
+            unknown=unknown,
+            unknown_share=unknown / ended if ended else None,
+        ),
+        events=EventsStatus(held=sizes[2], missed=_missed(counts)),
+    )
+    state["problems"] = list(_problems(state, bus.settings.queue_size))
+    state["healthy"] = not state["problems"]
+    return state
+
+
+def only_local(state: Snapshot, role: str) -> Snapshot:
+    """Return the snapshot with one question for its health: is this machine's worker alive?"""
+    alive = any(worker["name"].startswith(local_prefix(role)) for worker in state["workers"])
+    problems = [] if alive else [f"No {role} worker is running on this machine."]
+    return {**state, "healthy": alive, "problems": problems}
+
+
+def _problems(state: Snapshot, queue_size: int) -> Iterator[str]:
+    queue, model = state["queue"], state["model"]
+    if model["version"] is None:
+        damage = f" The last was damaged: {model['fault']}." if model["fault"] else ""
+        yield f"No model is published. Start `gaitstream worker deliver` or `run`.{damage}"
+    if not any(worker["role"] == "recognize" for worker in state["workers"]):
+        yield "No recognition worker is running."
+    if queue["backlog"] >= queue_size:
+        yield "The queue is full: files wait, and live cameras drop walks."
+    elif queue["oldest_s"] > LATE_S:
+        yield f"The oldest message has waited {queue['oldest_s']:.0f} s. Add recognition workers."
+    if held := state["set_aside"]["held"]:
+        yield f"Messages set aside: {held}. Mend the cause, then run `gaitstream replay`."
+    for worker in state["workers"]:
+        if worker["problem"]:
+            yield f"{worker['name']}: {worker['problem'].rstrip('.')}."
+    for camera in state["cameras"]:
+        if camera["status"] not in ("starting", "up"):
+            why = f": {camera['reason'].rstrip('.')}" if camera["reason"] else ""
+            yield f"Camera {camera['name']} is {camera['status']}{why}."
+
+
+def _camera(name: str, seen_s: float, facts: dict[str, Any]) -> CameraStatus:
+    if seen_s >= SILENT_S:
+        facts |= {"status": "silent", "reason": "its ingest worker has stopped", "fps": 0.0}
+    return CameraStatus(
+        name=name,
+        status=facts.get("status", "up"),
+        reason=facts.get("reason"),
+        fps=facts.get("fps", 0.0),
+        last_walk_at=facts.get("last_walk_at"),
+        walks=facts.get("walks", 0),
+        dropped=facts.get("dropped", 0),
+        delay_s=facts.get("delay_s", 0.0),
+        seen_s=seen_s,
+    )
+
+
+def _worker(name: str, seen_s: float, facts: dict[str, Any]) -> WorkerStatus:
+    return WorkerStatus(
+        name=name,
+        role=facts.get("role", ""),
+        problem=facts.get("problem"),
+        model=facts.get("model"),
+        processed=facts.get("processed"),
+        seen_s=seen_s,
+    )
+
+
+def _beats(beats: list[str], kind: str, now_ms: int) -> Iterator[tuple[str, float, Any]]:
+    for key, beat in sorted(_pairs(beats)):
+        if key.startswith(f"{kind}:"):
+            at_ms, _, facts = beat.partition(" ")
+            yield key.partition(":")[2], max(now_ms - int(at_ms), 0) / 1000, json.loads(facts)
+
+
+def _missed(counts: dict[str, int]) -> dict[str, int]:
+    return {key.partition(":")[2]: n for key, n in counts.items() if key.startswith("missed:")}
+
+
+def _pairs(flat: list[str]) -> Iterator[tuple[str, str]]:
+    return zip(flat[::2], flat[1::2], strict=True)
+
+
+def _text(reply: Any) -> Any:
+    if isinstance(reply, list):
+        return [_text(part) for part in reply]
+    return reply.decode(errors="replace") if isinstance(reply, bytes) else reply
