@@ -35,7 +35,7 @@ class Cycle:
         return np.asarray(self.silhouettes.mean(axis=0, dtype=np.float32))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class Walk:
     """One to MAX_WALK_CYCLES cycles of one track, oldest first.
 
