@@ -1,5 +1,6 @@
 """Read the YAML config file."""
 
+import re
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -21,10 +22,13 @@ class _TextLoader(yaml.SafeLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if (name := str(key.value)) in seen:
                 problem = f"{name} is given twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            if value.value == "" and value.end_mark.index > value.start_mark.index + 2:
+                # Such as `password: &secret`, which YAML takes for an anchor on nothing.
+                raise yaml.MarkedYAMLError(problem="empty anchor", problem_mark=key.start_mark)
             seen.add(name)
         # A key with nothing after it, such as a section that is all comments, sets nothing.
         pairs = super().construct_mapping(node, deep).items()
@@ -43,10 +47,18 @@ def read_config(path: Path) -> dict[str, Any]:
         raise SetupError(f"Cannot read the config file {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
-        raise SetupError(f"{path}{line}: {error.problem}.{hint}") from None
+        raise SetupError(f"{path}{line}: {_without_values(str(error.problem))}.") from None
     except yaml.YAMLError:
         raise SetupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     if not isinstance(tree, dict):
         raise SetupError(f"{path} should hold `key: value` lines, with a space after the colon.")
     return tree
+
+
+def _without_values(problem: str) -> str:
+    """Reword those of PyYAML's complaints that quote the line, which may hold a password."""
+    if "'\\t'" in problem:
+        return "found a tab. Indent with spaces"
+    if re.search("(alias|tag|anchor|token|character)\\b(?!.* twice)", problem):
+        return "a value has a character that YAML reserves. Put it in 'single quotes'"
+    return problem

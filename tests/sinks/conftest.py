@@ -1,0 +1,28 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+
+from gaitstream.service.deliver import deliver, sink_pumps
+from gaitstream.settings.root import Settings
+
+
+@pytest.fixture
+def delivering(redis_url, bus):
+    """Run the delivery worker with these settings for the length of a `with` block."""
+
+    @contextmanager
+    def run(**sections):
+        settings = Settings.model_validate({"redis": {"url": redis_url}, **sections})
+        sink_pumps(settings, bus)
+        stop = threading.Event()
+        with ThreadPoolExecutor(1) as thread:
+            worker = thread.submit(deliver, settings, stop)
+            try:
+                yield
+            finally:
+                stop.set()
+            worker.result()
+
+    return run

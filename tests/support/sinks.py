@@ -1,0 +1,143 @@
+"""A real MQTT broker and a webhook receiver on loopback, and events to send to them."""
+
+import base64
+import json
+import socket
+import subprocess
+import threading
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
+
+import pytest
+from paho.mqtt.client import CallbackAPIVersion, Client
+from standardwebhooks import Webhook
+
+from gaitstream.bus.events import WalkEvent
+from tests.support.needs import free_port, program, wait_for
+
+SECRET = "whsec_" + base64.b64encode(b"a key for the tests alone, 32 b.").decode()
+
+
+def walk(person="walker-1", *, kind="ended", camera="door", track=None, age_s=0, person_id="p1"):
+    track = track or uuid4().hex
+    time = datetime.now(UTC) - timedelta(seconds=age_s)
+    data = {
+        "person": person,
+        "person_id": person and person_id,
+        "reason": None if person else "no_match",
+        "candidates": [{"person": "near miss", "person_id": "p9", "score": 0.2}],
+        "score": 0.9 if person else 0.2,
+        "threshold": 0.5,
+        "camera": camera,
+        "track": track,
+        "cycles": 2,
+        "clothing": {"type": 1, "parts": [1, 6]},
+        "direction": "left",
+        "box": [1, 2, 3, 4],
+        "started_at": time,
+        "ended_at": time,
+        "model": "m",
+    } | dict.fromkeys(["input", "start_s", "end_s"])
+    return WalkEvent(
+        id=f"{track}-{kind}", source="/test", type=f"gaitstream.walk.{kind}", time=time, data=data
+    )
+
+
+class Mosquitto:
+    def __init__(self, folder):
+        self.port = free_port()
+        self.folder = folder
+        self.options = ["allow_anonymous true"]
+
+    def start(self):
+        config = self.folder / "mosquitto.conf"
+        # Started by root, it would otherwise become a user that cannot read the test's files.
+        lines = ["user root", "log_dest none", f"listener {self.port} 127.0.0.1", *self.options]
+        config.write_text("\n".join([*lines, ""]))
+        self.process = subprocess.Popen([program("mosquitto"), "-c", config])
+        wait_for(self._listens)
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    @contextmanager
+    def listening(self):
+        """Yield a list that grows by (topic, text) for each message, retained ones first."""
+        heard, marker = [], f"marker/{uuid4().hex}"
+        caught_up = threading.Event()
+        client = Client(CallbackAPIVersion.VERSION2)
+        client.on_message = lambda _, __, got: heard.append((got.topic, got.payload.decode()))
+        client.message_callback_add("marker/#", lambda *_: caught_up.set())
+        client.connect("127.0.0.1", self.port)
+        client.subscribe("#")
+        client.publish(marker, "")
+        client.loop_start()
+        try:
+            assert caught_up.wait(30)
+            yield heard
+        finally:
+            client.disconnect()
+            client.loop_stop()
+
+    def retained(self):
+        with self.listening() as heard:
+            return dict(heard)
+
+
+class Receiver(ThreadingHTTPServer):
+    """Checks each request with the reference library. Set `status` to make it fail."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/hook"
+        self.secret = SECRET
+        self.status = 204
+        self.attempts = []
+        self.events = []
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["content-length"]))
+        Webhook(SECRET).verify(body, dict(self.headers))
+        status = self.server.status
+        self.server.attempts.append(self.headers["webhook-id"])
+        if status < 300:
+            self.server.events.append(json.loads(body))
+        self.send_response(status)
+        self.send_header("content-length", "0")
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def receiving():
+    with Receiver() as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture
+def receiver():
+    with receiving() as server:
+        yield server
+
+
+@pytest.fixture
+def mosquitto(tmp_path_factory):
+    broker = Mosquitto(tmp_path_factory.mktemp("mosquitto"))
+    broker.start()
+    yield broker
+    broker.stop()
