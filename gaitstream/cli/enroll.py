@@ -94,6 +94,7 @@ def enroll(
     from gaitstream.gallery.names import clean_name
     from gaitstream.service import enrolment
     from gaitstream.service.named_walks import find_named_walks
+    from gaitstream.service.offers import Offer
 
     try:
         enrolment.check_terms(**terms)
@@ -103,7 +104,7 @@ def enroll(
     with open_gallery() as gallery:
         if name is not None and camera:
             chosen = _confirm(gallery, settings, name, camera, count, wait, yes)
-            offers = [enrolment.Offer(name, w.walk, w.camera, track=w.track) for w in chosen]
+            offers = [Offer(name, w.walk, w.camera, track=w.track) for w in chosen]
             result = enrolment.enrol(gallery, settings, offers, **terms)
         elif name is not None and tracks:
             result = enrolment.enrol_recent(gallery, settings, name, tracks, **terms)

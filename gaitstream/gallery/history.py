@@ -176,11 +176,10 @@ def expire(gallery: Gallery, settings: Settings | None = None) -> None:
     With no settings, go by those that the service last ran with. A command typed without the
     config file must not cut a long history down to the default.
     """
-    kept = gallery.db.execute("SELECT history_days, silhouette_hours FROM gallery").fetchall()[0]
-    if settings and kept != (wanted := (settings.history.days, settings.history.silhouette_hours)):
-        gallery.db.execute("UPDATE gallery SET history_days = ?, silhouette_hours = ?", wanted)
-        kept = wanted
-    days, hours = kept
+    if settings:
+        kept = settings.history
+        gallery.remember(silhouette_hours=kept.silhouette_hours, history_days=kept.days)
+    ((days, hours),) = gallery.db.execute("SELECT history_days, silhouette_hours FROM gallery")
     if days is not None:
         every_kind = "kind IN ('named', 'unknown', 'camera') AND time < ?"
         _delete(gallery, "events", every_kind, now() - int(days * 24 * HOUR))

@@ -16,6 +16,7 @@ _VERSION_1 = (
         generation INTEGER NOT NULL,
         former_id TEXT,
         redis_address TEXT,
+        recipe TEXT,
         history_days REAL,
         silhouette_hours REAL
     )""",
@@ -29,7 +30,8 @@ _VERSION_1 = (
         expires_on TEXT,
         enrolled_at INTEGER NOT NULL
     )""",
-    # `packed` has a version of its own: see gait/packing.py.
+    # `recording` is a fingerprint of the file that the walk came from, and `digest` one of its
+    # silhouettes. `packed` has a version of its own: see gait/packing.py.
     """CREATE TABLE walks (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         person_id TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
@@ -39,10 +41,12 @@ _VERSION_1 = (
         cycles INTEGER NOT NULL,
         enrolled_at INTEGER NOT NULL,
         track TEXT,
+        recording TEXT,
         digest TEXT NOT NULL UNIQUE,
         packed BLOB NOT NULL
     )""",
     "CREATE INDEX walks_by_person ON walks (person_id)",
+    "CREATE INDEX walks_by_recording ON walks (recording)",
     # `kind` is named, unknown or camera. `body` is the CloudEvent, less its names.
     """CREATE TABLE events (
         number INTEGER PRIMARY KEY,

@@ -110,6 +110,12 @@ class Gallery:
         """Mark every model made so far as out of date."""
         self.db.execute("UPDATE gallery SET generation = max(generation, ?) + 1", (beyond,))
 
+    def remember(self, **facts: str | float | None) -> None:
+        """Set columns of the `gallery` table. Writes only if one has changed."""
+        for column, fact in facts.items():
+            if self.value(f"SELECT {column} FROM gallery") != fact:
+                self.db.execute(f"UPDATE gallery SET {column} = ?", (fact,))
+
     def value(self, query: str, *parameters: object) -> Any:
         """Return the first column of the first row, or None if there is no row."""
         rows = self.db.execute(query, parameters).fetchall()

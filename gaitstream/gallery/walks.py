@@ -54,15 +54,25 @@ def next_id(gallery: Gallery) -> int:
     return int(gallery.value("SELECT seq FROM sqlite_sequence WHERE name = 'walks'") or 0) + 1
 
 
+def from_recording(gallery: Gallery, recording: str) -> list[int]:
+    """Return the ids of the walks that came from the file with this fingerprint."""
+    rows = gallery.db.execute("SELECT id FROM walks WHERE recording = ?", (recording,))
+    return [walk_id for (walk_id,) in rows]
+
+
 def add(
-    gallery: Gallery, enrolled: EnrolledWalk, source: str | None = None, track: str | None = None
+    gallery: Gallery,
+    enrolled: EnrolledWalk,
+    source: str | None = None,
+    track: str | None = None,
+    recording: str | None = None,
 ) -> None:
     """Store a walk. The caller logs the enrolment and advances the generation."""
     from gaitstream.gait.packing import pack_walk
 
     walk = enrolled.walk
     gallery.db.execute(
-        "INSERT INTO walks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO walks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             enrolled.walk_id or None,
             enrolled.person_id,
@@ -72,6 +82,7 @@ def add(
             len(walk.cycles),
             now(),
             track,
+            recording,
             digest(walk),
             pack_walk(walk),
         ),

@@ -9,6 +9,8 @@ from gaitstream.errors import SetupError
 from gaitstream.gallery import history
 from gaitstream.gallery.history import RecentWalk
 from gaitstream.gallery.store import Gallery, now
+from gaitstream.service.models import is_delivering
+from gaitstream.service.status import snapshot
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source, source_from
 
@@ -25,9 +27,11 @@ def watch_camera(gallery: Gallery, settings: Settings, camera: str, seconds: flo
     reader. Otherwise the camera is opened here.
     """
     running = _running_cameras(settings)
-    if camera in running and gallery.value("SELECT silhouette_hours FROM gallery") != 0:
-        return _from_service(gallery, camera, now(), time.monotonic() + seconds)
-    source = source_from(camera, settings)
+    source = None if camera in running else source_from(camera, settings)
+    name = source.camera if source and source.kind == "live" else camera
+    if name in running and gallery.value("SELECT silhouette_hours FROM gallery") != 0:
+        return _from_service(gallery, name, now(), time.monotonic() + seconds)
+    source = source or source_from(camera, settings)
     if source.kind == "live":
         return _from_camera(source, settings, seconds)
     if camera in running:
@@ -43,13 +47,14 @@ def watch_camera(gallery: Gallery, settings: Settings, camera: str, seconds: flo
 
 
 def _running_cameras(settings: Settings) -> set[str]:
-    from gaitstream.service.status import snapshot
-
+    """Return the cameras whose walks reach this gallery."""
     bus = connect(settings, required=False)
     if bus is None:
         return set()
     with bus:
-        return {camera["name"] for camera in snapshot(bus)["cameras"]}
+        state = snapshot(bus)
+    heard = {camera["name"] for camera in state["cameras"] if camera["status"] != "silent"}
+    return heard if is_delivering(state) else set()
 
 
 def _from_service(gallery: Gallery, camera: str, since: int, deadline: float) -> Walks:

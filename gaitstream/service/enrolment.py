@@ -10,31 +10,17 @@ from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any
 
-from gaitstream.errors import SetupError
-from gaitstream.gait.walk import Walk
 from gaitstream.gallery import audit, history, people, walks
 from gaitstream.gallery.erasure import erase_expired
-from gaitstream.gallery.names import clean_name, count, name_key, printable
+from gaitstream.gallery.names import clean_name, count, name_key
 from gaitstream.gallery.people import Person
 from gaitstream.gallery.store import ConflictError, Gallery
 from gaitstream.recognition.advice import Advice, advise
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.service import models
+from gaitstream.service.offers import Offer, read_offers
 from gaitstream.settings.root import Settings
-from gaitstream.video.source import Source, source_from
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Offer:
-    """A walk that someone asks to enrol under a name."""
-
-    name: str
-    walk: Walk
-    camera: str = ""
-    source: str | None = None
-    """The file or folder that it came from."""
-    track: str | None = None
-    """The track of the events that it came from."""
+from gaitstream.video.source import Source
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,24 +96,8 @@ def enrol_files(
     `labels` maps a path to what to call it, as for an upload in a temporary file.
     `on_progress` is as for `extract_files`.
     """
-    from gaitstream.extraction.files import extract_files
-
     check_terms(consent, expires_on)
-    names = [clean_name(name) for name, _ in inputs]
-    sources = [_recording(given, settings) for _, given in inputs]
-    offers, refused = [], []
-    for name, found in zip(names, extract_files(sources, settings, on_progress), strict=True):
-        path = str(found.source)
-        label = printable((labels or {}).get(path, path))
-        finished = [sighting for sighting in found.sightings if sighting.last]
-        if found.error is not None:
-            refused.append(printable(str(found.error).replace(path, label)))
-        elif not finished:
-            refused.append(f"{label}: no usable walk: {found.tally.why_nothing()}.")
-        if all(sighting.alone for sighting in finished):
-            offers += [Offer(name, one.walk, one.camera, label) for one in finished]
-        else:
-            refused.append(f"{label}: two people walk at once. Use a clip of {name} alone.")
+    offers, refused = read_offers(gallery, settings, inputs, labels or {}, on_progress)
     result = enrol(gallery, settings, offers, consent=consent, expires_on=expires_on, on_fit=on_fit)
     result.refused[:0] = refused
     return result
@@ -180,13 +150,6 @@ def check_terms(consent: str | None, expires_on: date | None) -> None:
     people.check_expiry(expires_on)
 
 
-def _recording(given: Source | str, settings: Settings) -> Source:
-    source = source_from(given, settings) if isinstance(given, str) else given
-    if source.kind == "live":
-        raise SetupError(f"{source} is a live camera. Enrol from it with --camera while it runs.")
-    return source
-
-
 def _sort_out(
     gallery: Gallery, offers: Iterable[Offer], names: dict[str, str], result: Enrolment
 ) -> tuple[dict[Offer, EnrolledWalk], set[str]]:
@@ -237,7 +200,7 @@ def _save(
             people.add(gallery, person_id, names[person_id])
         audit.log(gallery, "enrol", person_id, count(number, "walk"))
     for offer, walk in fresh.items():
-        walks.add(gallery, walk, offer.source, offer.track)
+        walks.add(gallery, walk, offer.source, offer.track, offer.recording)
     for person_id in concerned:
         if consent:
             people.set_consent(gallery, person_id, consent)

@@ -10,12 +10,13 @@ from contextlib import contextmanager
 from gaitstream.bus.connection import BUS_ERRORS, Bus, connect
 from gaitstream.bus.erasure import clean_streams, rewrite_append_only_file
 from gaitstream.bus.events import erased_event
-from gaitstream.bus.models import withdraw_model
+from gaitstream.bus.models import recipe_of, withdraw_model
 from gaitstream.bus.outbox import emit, expire_events
 from gaitstream.errors import SetupError
 from gaitstream.gallery import erasure, history
 from gaitstream.gallery.erasure import Place, Traces
 from gaitstream.gallery.store import Gallery
+from gaitstream.service.broker import stored_bus
 from gaitstream.service.models import ensure_published, publish
 from gaitstream.settings.root import Settings
 
@@ -55,6 +56,7 @@ def finish(gallery: Gallery, settings: Settings, traces: Traces | None = None) -
 
 def housekeep(gallery: Gallery, settings: Settings, bus: Bus) -> None:
     """Expire people and history, finish erasures, and publish the model. Cheap if none is due."""
+    gallery.remember(recipe=recipe_of(settings.recognition))
     traces = erasure.erase_expired(gallery)
     history.expire(gallery, settings)
     expire_events(bus, max(settings.history.days * 86_400, SHORTEST_EVENT_LIFE_S))
@@ -87,8 +89,6 @@ def _clean_chosen_server(gallery: Gallery, settings: Settings, traces: Traces | 
 
 def _clean_private_server(gallery: Gallery, settings: Settings, traces: Traces | None) -> None:
     """Clean the private server's files, which stay in the state folder while it is stopped."""
-    from gaitstream.service.broker import stored_bus
-
     if erased := erasure.unfinished(gallery, "private_redis"):
         with stored_bus(settings) as bus:
             if bus:

@@ -22,6 +22,7 @@ from gaitstream.gallery.erasure import erase_expired
 from gaitstream.gallery.store import Gallery
 from gaitstream.recognition.recogniser import Recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
+from gaitstream.service.status import Snapshot, snapshot
 from gaitstream.settings.root import Settings
 
 log = logging.getLogger(__name__)
@@ -73,10 +74,7 @@ def ensure_published(gallery: Gallery, settings: Settings, bus: Bus) -> None:
             f"copy. To go back to it all the same, run `gaitstream restore {gallery.path}`."
         )
     publish_model(bus, current_model(gallery, settings), gallery.former_id)
-    address = None if bus.private else bus.address
-    gallery.db.execute(
-        "UPDATE gallery SET redis_address = ?1 WHERE redis_address IS NOT ?1", (address,)
-    )
+    gallery.remember(redis_address=None if bus.private else bus.address)
 
 
 def publish(gallery: Gallery, settings: Settings) -> str | None:
@@ -84,10 +82,27 @@ def publish(gallery: Gallery, settings: Settings) -> str | None:
     try:
         if bus := connect(settings, required=False):
             with bus:
+                if _service_differs(gallery, settings, bus):
+                    return (
+                        "The change is saved. The running service has other recognition settings, "
+                        "so it fits a model of its own and uses that when it is ready."
+                    )
                 ensure_published(gallery, settings, bus)
     except (SetupError, *BUS_ERRORS) as error:
         return f"The change is saved, but the workers do not have it yet. {error}"
     return None
+
+
+def _service_differs(gallery: Gallery, settings: Settings, bus: Bus) -> bool:
+    """A command typed without the config file must not loosen the service's threshold."""
+    if gallery.value("SELECT recipe FROM gallery") in (None, recipe_of(settings.recognition)):
+        return False
+    return is_delivering(snapshot(bus))
+
+
+def is_delivering(state: Snapshot) -> bool:
+    """Say whether a delivery worker is tending the gallery."""
+    return any(worker["role"] == "deliver" for worker in state["workers"])
 
 
 def _named(gallery: Gallery, settings: Settings, recogniser: Recogniser) -> NamedModel:

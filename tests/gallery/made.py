@@ -13,7 +13,8 @@ from gaitstream.extraction.silhouettes import walks_from_masks
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gallery import people
 from gaitstream.recognition.verdict import Candidate, Verdict
-from gaitstream.service.enrolment import Offer, enrol
+from gaitstream.service.enrolment import enrol
+from gaitstream.service.offers import Offer
 from gaitstream.settings.load import load_settings
 from gaitstream.synthetic.body import Person, silhouettes
 from tests.support.command import gaitstream

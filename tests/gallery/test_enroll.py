@@ -9,8 +9,9 @@ from gaitstream.errors import InputError, SetupError
 from gaitstream.gallery import audit, history, people, walks
 from gaitstream.gallery.store import ConflictError, Gallery
 from gaitstream.service import enrolment, models
-from gaitstream.service.enrolment import Offer, enrol, enrol_files, enrol_recent
+from gaitstream.service.enrolment import enrol, enrol_files, enrol_recent
 from gaitstream.service.named_walks import find_named_walks
+from gaitstream.service.offers import Offer
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film
 from tests.gallery.made import AWKWARD, as_json, body, contents, enrolled, folder, sighting, walk
@@ -72,7 +73,8 @@ def test_from_a_folder_as_users_keep_one(tmp_path, gallery):
     ]
     assert {person.consent for person in people.everyone(gallery)} == {"Forms in room 4"}
     before = contents(gallery)
-    assert len(as_json("enroll", "--from", tmp_path)["repeated"]) == 4
+    # At another frame rate the silhouettes would differ, but the files are still the same.
+    assert len(as_json("enroll", "--from", tmp_path, "--fps", 50)["repeated"]) == 4
     assert contents(gallery) == before
 
 

@@ -1,9 +1,11 @@
 import pytest
 
+from gaitstream.bus import health
 from gaitstream.bus.models import fetch_model, published_version
 from gaitstream.errors import SetupError
 from gaitstream.gallery import people, walks
 from gaitstream.service import enrolment, models
+from gaitstream.service.erasure import housekeep
 from gaitstream.settings.load import load_settings
 from tests.gallery.made import enrolled, walk
 
@@ -67,6 +69,19 @@ def test_a_rename_and_a_removed_walk_reach_the_workers(gallery, with_redis, bus)
     (verdict,) = fetch_model(bus).recogniser.judge([walk(2)])
     assert [candidate.person_id for candidate in verdict.candidates] == [ann]
     assert bob in {advice.person_id for advice in enrolment.advice_for(gallery, with_redis)}
+
+
+def test_a_command_without_the_config_leaves_the_services_threshold_alone(gallery, with_redis, bus):
+    strict = load_settings(flags={"recognition.wrong_name_rate": 0.001})
+    ann = enrolled(gallery, "Ann", 1, settings=strict)
+    housekeep(gallery, strict, bus)
+    health.beat(bus, "worker", "one", {"role": "deliver"})
+    version = published_version(bus)
+    assert "other recognition settings" in enrolment.rename(gallery, with_redis, ann, "Anne")
+    assert published_version(bus) == version
+    health.leave(bus, "worker", "one")
+    assert enrolment.rename(gallery, with_redis, ann, "Annie") is None
+    assert fetch_model(bus).names == {ann: "Annie"}
 
 
 def test_an_old_copy_of_the_gallery_cannot_replace_the_model(gallery, with_redis, bus):
