@@ -1,0 +1,1 @@
+"""The routes under /api/. Each is a thin call of what the commands call too."""

@@ -1,0 +1,58 @@
+"""What the routes are given, and how they answer with a file."""
+
+from collections.abc import Iterator
+from threading import Event
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+
+from gaitstream.bus.connection import Bus, connect
+from gaitstream.gait.walk import Walk
+from gaitstream.gallery.export import png
+from gaitstream.gallery.store import Gallery
+from gaitstream.settings.root import Settings
+
+
+class PngResponse(Response):
+    media_type = "image/png"
+
+
+def gei_of(walk: Walk) -> PngResponse:
+    return PngResponse(png(walk.gei))
+
+
+def attachment(file_name: str) -> dict[str, str]:
+    """Return the header that has a browser save the answer. `file_name` is never a user's text."""
+    return {"Content-Disposition": f'attachment; filename="{file_name}"'}
+
+
+async def _settings(request: Request) -> Settings:
+    settings: Settings = request.app.state.settings
+    return settings
+
+
+async def _stop(request: Request) -> Event:
+    stop: Event = request.app.state.stop
+    return stop
+
+
+def _gallery() -> Iterator[Gallery]:
+    with Gallery.open() as gallery:
+        yield gallery
+
+
+AppSettings = Annotated[Settings, Depends(_settings)]
+
+
+def _bus(settings: AppSettings) -> Iterator[Bus]:
+    """Connect afresh, since `run` may have started or stopped since the last request."""
+    with connect(settings) as bus:
+        yield bus
+
+
+OpenBus = Annotated[Bus, Depends(_bus)]
+Stop = Annotated[Event, Depends(_stop)]
+"""Set when the server is closing. An endless answer must end then."""
+OpenGallery = Annotated[Gallery, Depends(_gallery, scope="function")]
+StreamedGallery = Annotated[Gallery, Depends(_gallery, scope="request")]
+"""Stays open until the last of the answer is sent."""

@@ -1,0 +1,93 @@
+"""Past events, and the recent walks whose silhouettes are still kept."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from gaitstream.gallery import history
+from gaitstream.gallery.spreadsheet import history_csv
+from gaitstream.service.enrolment import enrol_recent
+from gaitstream.web import schemas
+from gaitstream.web.routes.common import (
+    AppSettings,
+    OpenGallery,
+    PngResponse,
+    StreamedGallery,
+    attachment,
+    gei_of,
+)
+from gaitstream.web.routes.people import enrolled
+
+MAX_PAGE = 500
+"""Events on a page: about 400 kB of JSON. The CSV has no limit."""
+
+router = APIRouter(tags=["history"])
+
+
+class CsvResponse(StreamingResponse):
+    media_type = "text/csv"
+
+
+class Filters(schemas.Question):
+    person_id: str | None = None
+    camera: str | None = None
+    known: bool | None = None
+    """true for walks that were named, false for those that were not."""
+    type: Literal["walk", "camera"] | None = None
+    since: datetime | None = None
+    """With no time zone, the server's."""
+    until: datetime | None = None
+    """Exclusive."""
+
+    def where(self) -> history.Filter:
+        return history.Filter(**self.model_dump(include=set(history.Filter._fields)))
+
+
+class Paging(Filters):
+    cursor: str | None = None
+    """The `next` of the page before."""
+    limit: int = Field(default=50, ge=1, le=MAX_PAGE)
+
+
+@router.get("/history")
+def read_history(query: Annotated[Paging, Query()], gallery: OpenGallery) -> schemas.HistoryPage:
+    """A page of finished walks and changes of a camera's state."""
+    events, following = history.page(gallery, query.where(), query.cursor, query.limit)
+    tracks = [event["data"]["track"] for event in events if "track" in event["data"]]
+    kept = {
+        track: {"alone": alone} for track, alone in history.kept_tracks(gallery, tracks).items()
+    }
+    return schemas.HistoryPage.model_validate({"events": events, "next": following, "kept": kept})
+
+
+@router.get("/history.csv", response_class=CsvResponse)
+def export_history(query: Annotated[Filters, Query()], gallery: StreamedGallery) -> CsvResponse:
+    """All the events that match, for a spreadsheet."""
+    return CsvResponse(history_csv(gallery, query.where()), headers=attachment("history.csv"))
+
+
+@router.get("/history/cameras")
+def list_history_cameras(gallery: OpenGallery) -> list[str]:
+    """The cameras that appear in the history."""
+    return history.cameras(gallery)
+
+
+@router.get("/history/{track}/gei.png", response_class=PngResponse)
+def recent_gei(track: str, gallery: OpenGallery) -> PngResponse:
+    """The gait energy image of a recent walk."""
+    return gei_of(history.recent_walk(gallery, track).walk)
+
+
+@router.post("/history/{track}/enroll")
+def enroll_recent(
+    track: str, who: schemas.Enrolee, gallery: OpenGallery, settings: AppSettings
+) -> schemas.Enrolment:
+    """Enrol a recent walk under a name. If someone else was in view, the answer is 409."""
+    return enrolled(
+        enrol_recent(
+            gallery, settings, who.name, [track], consent=who.consent, expires_on=who.expires_on
+        )
+    )

@@ -1,0 +1,147 @@
+"""Who is enrolled, and with which walks."""
+
+from dataclasses import dataclass, field
+from io import BytesIO
+from threading import Lock
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from gaitstream.errors import InputError
+from gaitstream.gallery import people, walks
+from gaitstream.gallery.export import export_person
+from gaitstream.gallery.store import Gallery, NotFoundError
+from gaitstream.recognition.advice import Advice
+from gaitstream.service import enrolment, erasure
+from gaitstream.settings.root import Settings
+from gaitstream.video.source import Source
+from gaitstream.web import schemas, uploads
+from gaitstream.web.routes.common import AppSettings, OpenGallery, PngResponse, attachment, gei_of
+
+UPLOAD_CAMERA = "upload"
+
+router = APIRouter(tags=["people"])
+
+
+class ZipResponse(Response):
+    media_type = "application/zip"
+
+
+@dataclass
+class AdviceCache:
+    """Advice compares every walk with the rest, so it is worked out once for each change."""
+
+    version: tuple[str, int] | None = None
+    advice: list[Advice] = field(default_factory=list)
+    lock: Lock = field(default_factory=Lock)
+
+    def get(self, gallery: Gallery, settings: Settings) -> list[Advice]:
+        with self.lock:
+            if (version := (gallery.id, gallery.generation)) != self.version:
+                self.advice, self.version = enrolment.advice_for(gallery, settings), version
+            return self.advice
+
+
+@router.get("/people")
+def list_people(gallery: OpenGallery) -> list[schemas.Person]:
+    """Everyone who is enrolled, by name."""
+    return [schemas.Person.model_validate(person) for person in people.everyone(gallery)]
+
+
+@router.post("/people")
+def enroll(
+    upload: Annotated[schemas.Upload, Form(media_type="multipart/form-data")],
+    gallery: OpenGallery,
+    settings: AppSettings,
+) -> schemas.Enrolment:
+    """Enrol a person from videos, which are not kept. With no usable walk, the answer is 422."""
+    with uploads.stored(upload.videos) as labels:
+        result = enrolment.enrol_files(
+            gallery,
+            settings,
+            [(upload.name, Source(UPLOAD_CAMERA, "file", path)) for path in labels],
+            consent=upload.consent,
+            expires_on=upload.expires_on,
+            labels=labels,
+        )
+    return enrolled(result)
+
+
+def enrolled(result: enrolment.Enrolment) -> schemas.Enrolment:
+    """Return what came of an enrolment, or raise InputError if all of it was refused."""
+    if not (result.added or result.repeated):
+        raise InputError(" ".join(result.refused))
+    return schemas.Enrolment.model_validate(result)
+
+
+@router.get("/advice")
+def list_advice(request: Request, gallery: OpenGallery, settings: AppSettings) -> list[Advice]:
+    """What would make each person's enrolment better. Someone with none is well enrolled."""
+    cache: AdviceCache = request.app.state.advice
+    return cache.get(gallery, settings)
+
+
+@router.get("/people/{person_id}")
+def show_person(person_id: str, gallery: OpenGallery) -> schemas.Person:
+    """One person."""
+    return schemas.Person.model_validate(people.find(gallery, person_id))
+
+
+@router.patch("/people/{person_id}")
+def change_person(
+    person_id: str, change: schemas.PersonChange, gallery: OpenGallery, settings: AppSettings
+) -> schemas.ChangedPerson:
+    """Change a name, consent note or expiry date. If one is refused, none changes."""
+    person = people.find(gallery, person_id)
+    wanted = person._replace(**change.model_dump(exclude_unset=True))
+    enrolment.check_terms(wanted.consent, change.expires_on)
+    warning = None
+    if wanted.name != person.name:
+        warning = enrolment.rename(gallery, settings, person.id, wanted.name or "")
+    if people.clean_consent(wanted.consent) != person.consent:
+        people.set_consent(gallery, person.id, wanted.consent)
+    if wanted.expires_on != person.expires_on:
+        people.set_expiry(gallery, person.id, wanted.expires_on)
+    return schemas.ChangedPerson(person=show_person(person.id, gallery), warning=warning)
+
+
+@router.delete("/people/{person_id}")
+def forget_person(person_id: str, gallery: OpenGallery, settings: AppSettings) -> schemas.Changed:
+    """Erase a person from the gallery, the history and Redis. It cannot be undone."""
+    person = people.find(gallery, person_id)
+    return schemas.Changed(warning=erasure.forget(gallery, settings, person.id))
+
+
+@router.get("/people/{person_id}/export", response_class=ZipResponse)
+def export(person_id: str, gallery: OpenGallery) -> ZipResponse:
+    """Everything that is held on a person, as a ZIP of JSON, CSV and PNG files."""
+    person, archive = people.find(gallery, person_id), BytesIO()
+    export_person(gallery, person.id, archive)
+    return ZipResponse(archive.getvalue(), headers=attachment(f"{person.id}.zip"))
+
+
+@router.get("/people/{person_id}/gei.png", response_class=PngResponse)
+def person_gei(person_id: str, gallery: OpenGallery) -> PngResponse:
+    """The gait energy image of a person's first walk."""
+    if not (records := list_walks(person_id, gallery)):
+        raise NotFoundError("This person has no walks.")
+    return enrolled_gei(records[0].id, gallery)
+
+
+@router.get("/people/{person_id}/walks")
+def list_walks(person_id: str, gallery: OpenGallery) -> list[schemas.EnrolledWalk]:
+    """A person's enrolled walks, oldest first."""
+    records = walks.walks_of(gallery, people.find(gallery, person_id).id)
+    return [schemas.EnrolledWalk.model_validate(record) for record in records]
+
+
+@router.get("/walks/{walk_id}/gei.png", response_class=PngResponse)
+def enrolled_gei(walk_id: int, gallery: OpenGallery) -> PngResponse:
+    """The gait energy image of an enrolled walk."""
+    return gei_of(walks.load_walk(gallery, walk_id))
+
+
+@router.delete("/walks/{walk_id}")
+def remove_walk(walk_id: int, gallery: OpenGallery, settings: AppSettings) -> schemas.Changed:
+    """Remove an enrolled walk and refit the model."""
+    return schemas.Changed(warning=enrolment.remove_walk(gallery, settings, walk_id))

@@ -1,0 +1,147 @@
+// Signs in, opens the page that the address names, and keeps it up to date.
+//
+// A page is a function of {id, params, signal} that gives {element, refresh}. `signal` aborts
+// when the page is left.
+
+import { ApiError, dropToken, follow, get, keepToken, token } from "./api.js";
+import { fill, show } from "./dom.js";
+import { badge, notice } from "./parts.js";
+import { site } from "./site.js";
+import { health } from "./views/health.js";
+import { live } from "./views/live.js";
+import { people } from "./views/people.js";
+import { person } from "./views/person.js";
+import { walks } from "./views/walks.js";
+
+const POLL_MS = 4000;
+/** The history gets an event a moment after the page does. A burst also costs one refresh. */
+const SETTLE_MS = 600;
+/** More tracks than can be in view at once on all the cameras that one page shows. */
+const MAX_NAMES = 1000;
+const PAGES = { live, walks, health, people: (route) => (route.id ? person(route) : people(route)) };
+const WRONG_TOKEN = "That token is not right. Copy it again, in full.";
+
+const $ = (selector) => document.querySelector(selector);
+let page = null;
+let timer = null;
+let pending = null;
+
+/** Take the token from a sign-in link, and out of the address bar. */
+function takeLinkToken() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (given === null) return false;
+  keepToken(given, false);
+  history.replaceState(null, "", location.pathname);
+  return true;
+}
+
+async function start() {
+  try {
+    if (!token()) return signIn("");
+    if (/[^ -~]/.test(token())) throw new ApiError(401);
+    site.about = await get("about");
+  } catch (error) {
+    if (error.status === 401) dropToken();
+    return signIn(error.status === 401 ? WRONG_TOKEN : error.message);
+  }
+  $("#sign-in form").reset();
+  $("#sign-in").hidden = true;
+  $("#app").hidden = false;
+  if (!page) follow("events", new AbortController().signal, onEvent);
+  open();
+}
+
+function signIn(fault) {
+  $("#sign-in").hidden = false;
+  fill($("#sign-in .fault"), fault);
+  $("#sign-in input").focus();
+}
+
+/** Reloading leaves nothing of the people in the page. */
+function signOut() {
+  dropToken();
+  location.reload();
+}
+
+/** Open the address's page afresh. */
+function open() {
+  page?.controller.abort();
+  const [route, search] = location.hash.slice(2).split("?");
+  const [wanted, id] = route.split("/");
+  const name = Object.hasOwn(PAGES, wanted) ? wanted : "live";
+  const controller = new AbortController();
+  page = { controller, ...PAGES[name]({ id, params: new URLSearchParams(search), signal: controller.signal }) };
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
+    if (link.ariaCurrent) document.title = `${link.textContent} · gaitstream`;
+  }
+  fill($("#view"), page.element);
+  refresh();
+}
+
+function onEvent({ type, data }) {
+  if (type === "gaitstream.person.erased") site.names.clear();
+  if (data.track) site.names.set(data.track, data.person);
+  if (site.names.size > MAX_NAMES) site.names.delete(site.names.keys().next().value);
+  pending ??= setTimeout(() => {
+    pending = null;
+    refresh();
+  }, SETTLE_MS);
+}
+
+async function refresh() {
+  clearTimeout(timer);
+  if (document.hidden) return;
+  const current = page;
+  let fault = null;
+  try {
+    site.status = await get("status");
+    await current.refresh();
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    fault = error;
+  } finally {
+    clearTimeout(timer);
+    timer = setTimeout(refresh, POLL_MS);
+  }
+  if (current === page) showState(fault);
+}
+
+function showState(fault) {
+  const { pipeline } = site.status ?? {};
+  let state = pipeline?.problems.length ? ["warn", "Needs attention"] : ["good", "Running"];
+  let banner = null;
+  if (fault) {
+    state = ["bad", fault.status ? "Error" : "Offline"];
+    banner = { tone: "bad", text: fault.message };
+  } else if (!pipeline) {
+    state = ["plain", "Not running"];
+    const text = "You can still manage people and look at past walks.";
+    if (!page.explainsStop) banner = { tone: "plain", title: "Recognition is not running.", text };
+  }
+  show($("#state"), [state], ([tone, text]) => badge(tone, text));
+  show($("#banner"), banner ? [banner] : [], notice);
+}
+
+$("#sign-in form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const { token: given, remember } = event.target.elements;
+  keepToken(given.value.trim(), remember.checked);
+  start();
+});
+$("#sign-out").addEventListener("click", signOut);
+$("#skip").addEventListener("click", () => $("#view h1").focus());
+addEventListener("unauthorized", () => page && signOut());
+addEventListener("changed", refresh);
+addEventListener("hashchange", () => {
+  if (takeLinkToken()) return start();
+  if (!page) return;
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  open();
+  scrollTo(0, 0);
+  $("#view h1").focus();
+});
+document.addEventListener("visibilitychange", () => page && refresh());
+
+takeLinkToken();
+start();

@@ -1,0 +1,55 @@
+// Builds elements. A string always becomes a text node, so nothing a user typed can be markup.
+
+const SVG = "http://www.w3.org/2000/svg";
+
+/** `h("p.hint", {title: "x", onclick}, "text", child)`. The attributes may be left out. */
+export function h(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.assign(element.style, value);
+    else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, ...rest);
+}
+
+/** Replace an element's children. Arrays are flattened, and null and false are left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export function icon(name) {
+  const svg = document.createElementNS(SVG, "svg");
+  svg.setAttribute("class", "icon");
+  svg.setAttribute("aria-hidden", "true");
+  svg.appendChild(document.createElementNS(SVG, "use")).setAttribute("href", `icons.svg#${name}`);
+  return svg;
+}
+
+const drawnFrom = new WeakMap();
+
+/**
+ * Make `parent` show `draw(item)` for each item. The element of an unchanged item stays in place,
+ * so a refresh takes away neither the focus nor a picture that has loaded.
+ */
+export function show(parent, items, draw) {
+  const old = new Map([...parent.children].map((child) => [drawnFrom.get(child), child]));
+  const wanted = items.map((item) => {
+    const key = JSON.stringify(item);
+    const element = old.get(key) ?? draw(item);
+    old.delete(key);
+    drawnFrom.set(element, key);
+    return element;
+  });
+  const keep = new Set(wanted);
+  for (const child of [...parent.children]) if (!keep.has(child)) child.remove();
+  wanted.forEach((element, index) => {
+    if (parent.children[index] !== element) parent.insertBefore(element, parent.children[index] ?? null);
+  });
+}
+
+export const percent = (share) => `${100 * share}%`;

@@ -1,0 +1,86 @@
+// The pieces that every page is made of. A tone is "good", "warn", "bad" or "plain".
+
+import { fill, h, icon } from "./dom.js";
+
+const TOAST_MS = 7000;
+const TONE_ICONS = { good: "tick", warn: "warning", bad: "warning", plain: "info" };
+
+/** The server's messages put commands between backticks. */
+export const prose = (text) => text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? h("code", piece) : piece));
+
+export const badge = (tone, text) => h(`span.badge.${tone}`, text);
+export const field = (label, control, hint) => h("label.field", label, control, hint && h("span.hint", hint));
+
+export function notice({ tone, title, text }) {
+  return h(`div.notice.${tone}`, icon(TONE_ICONS[tone]), h("p", title && [h("b", title), " "], text && prose(text)));
+}
+
+export function pageHead(title, summary, ...actions) {
+  return h("header.page-head", h("div", h("h1", { tabindex: -1 }, title), h("p", summary)), actions);
+}
+
+export function panel(title, body, ...beside) {
+  return h("section.card.flush", h("header.card-head.row.spread", h("h2", title), beside), body);
+}
+
+/** Stands where there is nothing to show, and says what to do next. */
+export function empty(iconName, title, text, action) {
+  return h("div.card.empty", icon(iconName), h("h2", title), h("p", prose(text)), action);
+}
+
+export function toast(tone, title, text) {
+  const element = document.querySelector("#toasts").appendChild(notice({ tone, title, text }));
+  setTimeout(() => element.remove(), TOAST_MS);
+}
+
+/** Confirm a change, or pass on the server's warning about it. */
+export const done = (title, warning) => toast(warning ? "warn" : "good", title, warning);
+
+/** Run `work` unless `control` is at work already. Unlike `disabled`, this keeps the focus. */
+async function busy(control, work, onFault) {
+  if (control.ariaDisabled === "true") return;
+  control.ariaDisabled = "true";
+  try {
+    await work();
+  } catch (error) {
+    onFault(error.message);
+  } finally {
+    control.ariaDisabled = null;
+  }
+}
+
+export function button(style, label, work, attributes = {}) {
+  const onclick = (event) => busy(event.currentTarget, work, (message) => toast("bad", null, message));
+  return h(`button.button${style}`, { type: "button", onclick, ...attributes }, label);
+}
+
+/** A form whose fault shows above its buttons, with all that was typed left in place. */
+export function form(content, actions, work) {
+  const fault = h("p.fault", { role: "alert" });
+  const element = h("form.stack", content, fault, h("div.row.actions", actions));
+  element.addEventListener("submit", (event) => {
+    event.preventDefault();
+    fill(fault);
+    const submit = element.querySelector("[type=submit]");
+    busy(submit, () => work(new FormData(element)), (message) => fill(fault, prose(message)));
+  });
+  return element;
+}
+
+/** Open a modal dialog. `build` gets a function that closes it. */
+export function dialog(title, build) {
+  const element = h("dialog", { "aria-label": title, onclose: () => element.remove() });
+  fill(element, h("div.stack", h("h2", title), build(() => element.close())));
+  document.body.appendChild(element).showModal();
+}
+
+/** A dialog with one thing to do. It closes once `work` has succeeded. */
+export function ask(title, content, { label, style = ".primary" }, work) {
+  dialog(title, (close) => {
+    const actions = [button("", "Cancel", close), h(`button.button${style}`, { type: "submit" }, label)];
+    return form(content, actions, async (values) => {
+      await work(values);
+      close();
+    });
+  });
+}
