@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
-
+    from gaitstream.cli.bars import Bars
     from gaitstream.settings.root import Settings
 
 _CONFIG = "gaitstream.config"
@@ -43,8 +44,6 @@ method_option = click.option(
 
 def settings_from(flags: Mapping[str, Any] | None = None) -> Settings:
     """Load the running command's settings and start the log. `flags` has dotted keys."""
-    import os
-
     from gaitstream.logs import start_logging
     from gaitstream.settings.load import load_settings
 
@@ -56,22 +55,12 @@ def settings_from(flags: Mapping[str, Any] | None = None) -> Settings:
 
 def report(error: Exception | str) -> None:
     """Print a fault as one line on standard error."""
-    click.echo(f"gaitstream: {error}", err=True)
+    # sys.stderr is looked up now, since progress bars replace it while they are up.
+    click.echo(f"gaitstream: {error}", file=sys.stderr)
 
 
-def progress() -> Progress:
-    """Return progress bars for standard error, which draw only on a terminal."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+def progress() -> Bars:
+    """Return progress bars. rich is imported only by the commands that show them."""
+    from gaitstream.cli.bars import Bars
 
-    console = Console(stderr=True)
-    return Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
-    )
+    return Bars()

@@ -1,0 +1,49 @@
+"""Progress on standard error: bars on a terminal, and a line now and then anywhere else."""
+
+import sys
+import time
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    Progress,
+    TaskID,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
+
+LINE_S = 10.0
+"""Between lines of progress in a pipe or a log file. Quick work prints none."""
+
+
+class Bars(Progress):
+    def __init__(self) -> None:
+        console = Console(stderr=True)
+        super().__init__(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            TimeElapsedColumn(),
+            console=console,
+            transient=True,
+            redirect_stdout=False,
+            disable=not console.is_terminal,
+        )
+        self._line_due = time.monotonic() + LINE_S
+
+    def update(self, task_id: TaskID, **changes: Any) -> None:
+        super().update(task_id, **changes)
+        if self.disable and time.monotonic() > self._line_due:
+            self._line_due = time.monotonic() + LINE_S
+            task = next(task for task in self.tasks if task.id == task_id)
+            click.echo(f"{task.description}: {task.percentage:.0f}%", err=True)
+
+    def echo(self, line: str) -> None:
+        """Print a result: above the bars if they share the screen."""
+        if sys.stdout.isatty() and not self.disable:
+            self.console.out(line, highlight=False)
+        else:
+            click.echo(line)
