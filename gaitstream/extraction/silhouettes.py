@@ -72,4 +72,4 @@ def _see_precut(
     box = (0, 0, frame.luma.shape[1], frame.luma.shape[0])
     if observer:
         observer(frame, [Seen(walker.track, walker.number, box, outline)])
-    return walker.see(outline, box)
+    return walker.see(outline, box, frame)

@@ -1,5 +1,6 @@
 """Gather one track's cycles into walks, and report each as sightings."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
@@ -15,11 +16,14 @@ from gaitstream.gait.sighting import Sighting
 from gaitstream.gait.walk import MAX_WALK_CYCLES, Walk
 from gaitstream.gait.walking import Heading
 from gaitstream.video.source import Source
-from gaitstream.vision.frame import Box
+from gaitstream.vision.frame import Box, Frame
+from gaitstream.vision.look import Look, differ, look_of
 from gaitstream.vision.silhouette import Outline
 
 PAUSE_S = 4.0
 """With no cycle for this long the walk is over. A crossing and the next cycle fit inside it."""
+LOOK_S = 0.25
+"""How often the colours of the clothes are noted."""
 MIRRORED = ("right", "away")
 """Mirrored, these look like a walk to the left and a walk towards the camera."""
 
@@ -38,6 +42,8 @@ class Walker:
         self._latest: Sighting | None = None
         self._heading = Heading(0.0, 0.0)
         self._mirrored = False
+        self._looks: deque[tuple[float, Look]] = deque(maxlen=round(PAUSE_S / LOOK_S))
+        self._cycle_looks: list[Look] = []
         self._box: Box = (0, 0, 0, 0)
         tally.tracks += 1
         self.number = tally.tracks
@@ -58,10 +64,13 @@ class Walker:
         """Why its latest outlines made no cycle."""
         return self._detector.fault
 
-    def see(self, outline: Outline, box: Box) -> list[Sighting]:
+    def see(self, outline: Outline, box: Box, frame: Frame) -> list[Sighting]:
         """Take a frame in which the body is whole and on its own."""
         self._box, self.seen_s = box, outline.time_s
         self._tally.silhouettes += 1
+        due = not self._looks or frame.time_s - self._looks[-1][0] >= LOOK_S
+        if due and not outline.precut and (look := look_of(outline, frame)):
+            self._looks.append((frame.time_s, look))
         sightings = [s for found in self._detector.update(outline) for s in self._add(found)]
         return sightings + (self._end() if outline.time_s - self.walked_s > PAUSE_S else [])
 
@@ -78,8 +87,11 @@ class Walker:
         return [sighting for found in self._detector.flush() for sighting in self._add(found)]
 
     def _add(self, found: Found) -> list[Sighting]:
-        ended = self._end() if found.heading.turned_from(self._heading) else []
         cycle, direction = found.cycle, found.heading.direction
+        looks = [look for time_s, look in self._looks if cycle.start_s <= time_s <= found.end_s]
+        swapped = cycle.start_s - self.walked_s > MAX_GAP_S and differ(self._cycle_looks, looks)
+        ended = self._end() if swapped or found.heading.turned_from(self._heading) else []
+        self._cycle_looks = looks
         if self._latest is None:
             self._tally.walks += 1
         if self._latest is None or direction in ("left", "right"):

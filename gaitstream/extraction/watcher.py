@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from gaitstream.extraction.tally import Tally
@@ -30,8 +29,8 @@ STAND_S = 120.0
 """How long a walker may stand before becoming background, as a chair that they left must."""
 MOVING = 0.05
 """Body heights a second from which a track with no cycle yet is kept out of the background."""
-GRAZE = 0.1
-"""Share of body height along which a crown or a sole may touch the picture's edge."""
+GRAZE = {Drop.AT_SIDE: 0.05, Drop.HEAD_CUT: 0.1, Drop.FEET_CUT: 0.1}
+"""Share of body height along which a toe, a crown or a sole may touch the picture's edge."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -82,7 +81,7 @@ class Watcher:
 
     def update(self, frame: Frame, movement: Movement, cut: Cutter) -> list[Sighting]:
         """Take one frame's blobs, and return the sightings that they complete."""
-        tracks = self._tracker.update(self._blobs(frame, movement), frame)
+        tracks = self._tracker.update(self._blobs(frame, movement), frame.time_s)
         sightings = self._end(set(self._walkers).difference(tracks))
         seen = []
         for track in tracks:
@@ -96,7 +95,9 @@ class Watcher:
                 outline, drop = _cut_out(cut(frame, track.box), frame)
             if drop:
                 self._tally.drops[drop] += 1
-            sightings += walker.see(outline, track.box) if outline else walker.miss(frame.time_s)
+            sightings += (
+                walker.see(outline, track.box, frame) if outline else walker.miss(frame.time_s)
+            )
             box = track.expected(frame.time_s)
             seen.append(Seen(walker.track, walker.number, box, outline, drop or walker.fault))
         if self._observer:
@@ -140,9 +141,11 @@ class Watcher:
             return None
         if not self._zones.watches(track.box, frame.luma.shape):
             return Drop.OUTSIDE
-        if boxes.height(track.box) < MIN_HEIGHT_PX:
-            return Drop.TOO_SMALL
-        return None if _upright(track.box, frame) else Drop.SHAPE
+        if _upright(track.box, frame):
+            return None
+        if track.box[0] <= 0 or track.box[2] >= frame.luma.shape[1]:
+            return Drop.AT_SIDE
+        return Drop.TOO_SMALL if boxes.height(track.box) < MIN_HEIGHT_PX else Drop.SHAPE
 
 
 def _upright(box: Box, frame: Frame) -> bool:
@@ -154,14 +157,17 @@ def _cut_out(cutout: Cutout, frame: Frame) -> tuple[Outline | None, Drop | None]
     """Return the outline of a body that is wholly in the picture, or else why there is none."""
     mask, (left, top, right, bottom) = cutout.mask.view(np.uint8), cutout.region
     rows, columns = frame.luma.shape
-    if (left <= 0 and mask[:, 0].any()) or (right >= columns and mask[:, -1].any()):
-        return None, Drop.AT_SIDE
     outline = outline_of(mask, cutout.region, frame.time_s, frame.pixel_aspect)
     if outline is None:
         return None, Drop.BLANK
-    pixel = (right - left) * frame.pixel_aspect / mask.shape[1] / (outline.bottom - outline.top)
-    if top <= 0 and cv2.countNonZero(mask[0]) * pixel > GRAZE:
-        return None, Drop.HEAD_CUT
-    if bottom >= rows and cv2.countNonZero(mask[-1]) * pixel > GRAZE:
-        return None, Drop.FEET_CUT
+    edges = (
+        (left <= 0, mask[:, 0], Drop.AT_SIDE),
+        (right >= columns, mask[:, -1], Drop.AT_SIDE),
+        (top <= 0, mask[0], Drop.HEAD_CUT),
+        (bottom >= rows, mask[-1], Drop.FEET_CUT),
+    )
+    body_rows = (outline.bottom - outline.top) * len(mask) / (bottom - top)
+    for at_edge, pixels, drop in edges:
+        if at_edge and np.count_nonzero(pixels) > GRAZE[drop] * body_rows:
+            return None, drop
     return outline, None

@@ -7,31 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitstream.gait.drops import Drop
-from gaitstream.gait.period import (
-    LONGEST_CYCLE_S,
-    MIN_OVERLAP_S,
-    TYPICAL_CYCLE_S,
-    legs_of,
-    rhythm_of,
-)
+from gaitstream.gait.period import PATIENCE_S, TYPICAL_CYCLE_S, WINDOW_S, legs_of, rhythm_of
 from gaitstream.gait.walk import MAX_CYCLE_FRAMES, SIZE, Cycle
 from gaitstream.gait.walking import Heading, body_fault, heading_of, pace_fault
 from gaitstream.vision.silhouette import Outline, Path, normalise, path_of
 
 FIRST_TRY_S = 0.9
 """The shortest run of frames in which one step can be seen to repeat."""
-CONFIRM_S = 0.2
-"""A run's first cycle waits this much longer, to see its opening pose come round again."""
-LATEST_S = 1.4
-"""But no longer than this in all, which leaves time to name the walker within 2 s."""
-RETRY_S = 0.19
+RETRY_S = 0.15
 """How often to look again, and how much of a run's start is given up when it is no walk."""
-WINDOW_S = LONGEST_CYCLE_S + MIN_OVERLAP_S + 0.1
-"""The most that is kept of a run: enough to see the slowest cycle repeat."""
-CLEAR_DIP = 0.3
-"""A repeat this close is believed at once."""
-PATIENCE_S = 1.7
-"""A fainter one is believed after this long, when a clearer one would have shown."""
 MAX_GAP_S = 0.3
 """A longer gap between frames ends a run. This bridges one lost frame at 7 fps."""
 NEARLY_WHOLE = 0.8
@@ -115,8 +99,8 @@ class CycleDetector:
             return self._skip(fault)
         self.promising = True
         span_s = path.time_s[-1] - path.time_s[0]
-        rhythm = rhythm_of(legs_of(coarse), path.time_s)
-        if rhythm and (rhythm.dip >= CLEAR_DIP or span_s >= PATIENCE_S or final):
+        rhythm = rhythm_of(legs_of(coarse), path.time_s, heading_of(path).ambling)
+        if rhythm and (final or span_s >= rhythm.needs_s):
             period_s = rhythm.period_s
         elif not final and span_s < WINDOW_S:
             return []
@@ -128,11 +112,10 @@ class CycleDetector:
 
     def _close(self, path: Path, period_s: float, final: bool) -> list[Found]:
         frames = self._frames(self._used, period_s)
-        wait_s = period_s if self._used else max(period_s, min(period_s + CONFIRM_S, LATEST_S))
-        if not final and self._fresh_s() < wait_s:
-            self._next_try_s = self._run[self._used].time_s + wait_s
-            return []
         if self._fresh_s() < period_s:
+            if not final:
+                self._next_try_s = self._run[self._used].time_s + period_s
+                return []
             if self._used:
                 return self._overlapping(period_s)
             if self._fresh_s() < NEARLY_WHOLE * period_s:
@@ -181,11 +164,11 @@ def _frame_s(outlines: list[Outline]) -> float:
 def _cycle(outlines: list[Outline], path: Path, period_s: float) -> Found:
     fill = np.array([outline.area for outline in outlines]) / path.height**2
     usual = np.sort(fill)[len(fill) // 2]
-    keep = np.flatnonzero((np.abs(fill / usual - 1) <= AREA_CHANGE) | outlines[0].precut)
+    keep = np.flatnonzero((np.abs(fill / usual - 1) <= AREA_CHANGE) | path.precut)
     if len(keep) > MAX_CYCLE_FRAMES:
         keep = keep[np.arange(MAX_CYCLE_FRAMES) * len(keep) // MAX_CYCLE_FRAMES]
     silhouettes = normalise([outlines[index] for index in keep], path[keep], SIZE) > 127
     heading = heading_of(path)
-    stride = 0.0 if outlines[0].precut else abs(heading.right) * period_s
+    stride = abs(heading.right) * period_s
     cycle = Cycle(silhouettes, outlines[0].time_s, period_s, float(np.median(path.height)), stride)
     return Found(cycle, heading, outlines[-1].time_s)

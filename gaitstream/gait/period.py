@@ -19,15 +19,24 @@ SHORTEST_CYCLE_S = 0.76
 LONGEST_CYCLE_S = 1.9
 """63 steps a minute: a frail walker."""
 TYPICAL_CYCLE_S = 1.08
+"""An adult at their own pace."""
 LEGS_FROM = 0.6
 """Share of body height, from the head, below which only legs move."""
-MIN_OVERLAP_S = 0.25
-"""A lag counts once this much of the walk can be compared with itself."""
+MIN_OVERLAP_S = 0.3
+"""A lag is sure once this much of the walk can be compared with itself."""
+WINDOW_S = LONGEST_CYCLE_S + MIN_OVERLAP_S + 0.1
+"""The most that is kept of a run: enough to see the slowest cycle repeat."""
+CONFIRM_S = 1.3
+"""How long a first cycle waits to be seen whole. It leaves time to name the walker within 2 s."""
+PATIENCE_S = 1.7
+"""A faint repeat is believed after this long, when a clearer one would have shown."""
+CLEAR_DIP = 0.3
+"""A dip this deep is not faint."""
 MIN_DIP = 0.12
 """A shallower dip, as a share of the peak before it, is noise."""
 RIVAL = 0.7
 """An earlier dip wins over the deepest if it has this share of its depth."""
-UNEVEN = 0.4
+UNEVEN = 0.6
 """Steps by which a cycle may differ from twice its first step."""
 
 
@@ -36,6 +45,8 @@ class Rhythm:
     period_s: float
     dip: float
     """From 0, when the legs do not repeat at all, to 1, when they repeat exactly."""
+    needs_s: float
+    """How long the run must be for this to be believed, unless it ends sooner."""
 
 
 def legs_of(silhouettes: Plane) -> NDArray[np.float32]:
@@ -59,26 +70,33 @@ def difference_by_lag(legs: NDArray[np.float32], time_s: Series) -> tuple[Series
     return lags, curve
 
 
-def rhythm_of(legs: NDArray[np.float32], time_s: Series) -> Rhythm | None:
-    """Return the cycle's length, or None if the legs have not yet repeated."""
+def rhythm_of(legs: NDArray[np.float32], time_s: Series, ambling: bool) -> Rhythm | None:
+    """Return the cycle's length, or None if the legs have not yet repeated.
+
+    For an `ambling` walker, a repeat that would be a brisk cycle is taken for one slow step.
+    """
     lags, curve = difference_by_lag(legs, time_s)
     depths = 1 - curve / np.maximum(np.maximum.accumulate(curve), 1e-6)
     lows = np.flatnonzero((curve[1:-1] <= curve[:-2]) & (curve[1:-1] < curve[2:])) + 1
     dips = [
-        Rhythm(_lowest(lags[i - 1 : i + 2], curve[i - 1 : i + 2]), float(depths[i]))
+        (_lowest(lags[i - 1 : i + 2], curve[i - 1 : i + 2]), float(depths[i]))
         for i in lows
         if depths[i] >= MIN_DIP and SHORTEST_STEP_S <= lags[i] <= LONGEST_CYCLE_S
     ]
-    sure = [each for each in dips if each.period_s <= lags[-1] - MIN_OVERLAP_S]
-    if not sure:
+    rivals = [(lag_s, dip) for lag_s, dip in dips if dip >= RIVAL * max(dip for _, dip in dips)]
+    if not rivals or lags[-1] - rivals[0][0] < MIN_OVERLAP_S / 2:
         return None
-    deepest = max(each.dip for each in sure)
-    first = next(each for each in sure if each.dip >= RIVAL * deepest)
-    if first.period_s >= SHORTEST_CYCLE_S:
-        return first
-    # Off the side view one step looks longer than the other, so the cycle's own dip is more exact.
-    whole = [each for each in dips if abs(each.period_s / first.period_s - 2) < UNEVEN]
-    return max(whole, key=lambda each: each.dip, default=Rhythm(2 * first.period_s, first.dip))
+    halves = [each for each in dips if abs(rivals[0][0] / each[0] - 2) < UNEVEN / 3]
+    lag_s, dip = next((each for each in halves if each[0] >= SHORTEST_CYCLE_S), rivals[0])
+    if lag_s >= (LONGEST_CYCLE_S / 2 if ambling else SHORTEST_CYCLE_S):
+        outdone = RIVAL * depths[-1] > dip
+        needs_s = WINDOW_S if outdone else max(lag_s + MIN_OVERLAP_S, CONFIRM_S)
+    elif whole := [each for each in dips if abs(each[0] / lag_s - 2) < UNEVEN]:
+        # Off the side view one step looks longer than the other, so the cycle's dip is more exact.
+        (lag_s, dip), needs_s = max(whole, key=lambda each: each[1]), 0.0
+    else:
+        lag_s, needs_s = 2 * lag_s, CONFIRM_S
+    return Rhythm(lag_s, dip, needs_s if dip >= CLEAR_DIP else max(needs_s, PATIENCE_S))
 
 
 def _lowest(lags: Series, values: Series) -> float:

@@ -16,6 +16,12 @@ IN_DEPTH = 0.025
 """Body heights a second down the picture: feet that approach a waist-high camera from 30 m."""
 RUNNING = 1.6
 """Body heights a second. Walkers do about 0.8; runners and cyclists do more than this."""
+SLOW = 0.45
+"""Body heights a second, under which a step can last as long as a brisk walker's whole cycle."""
+STRETCHES = 7
+"""A cycle's pace is checked in this many parts, each a frame long at the lowest frame rate."""
+SLOWING = 0.25
+"""A part at under this share of the usual pace is a stop or a turn."""
 DEPTH_WEIGHT = 3.0
 """A step towards the camera shows about this many times less than a step across it."""
 
@@ -35,6 +41,11 @@ class Heading:
             return "towards" if self.nearer > 0 else "away"
         return "unknown"
 
+    @property
+    def ambling(self) -> bool:
+        """Slow and straight across the picture, as opposed to brisk and at a sharp angle."""
+        return max(SIDEWAYS, 8 * abs(self.nearer)) < abs(self.right) < SLOW
+
     def turned_from(self, other: "Heading") -> bool:
         """Say whether the two differ by more than 60 degrees."""
         if "unknown" in (self.direction, other.direction):
@@ -44,6 +55,8 @@ class Heading:
 
 
 def heading_of(path: Path) -> Heading:
+    if path.precut:
+        return Heading(0.0, 0.0)
     height = float(path.height.mean())
     feet = path.top + path.height
     return Heading(_slope(path.time_s, path.centre) / height, _slope(path.time_s, feet) / height)
@@ -51,17 +64,33 @@ def heading_of(path: Path) -> Heading:
 
 def pace_fault(path: Path, trusted: bool) -> Drop | None:
     """Return why `path` is not a steady walk. A `trusted` one may be on the spot."""
+    if path.precut:
+        return None
     heading = heading_of(path)
     if heading.direction == "unknown" and not trusted:
         return Drop.STANDING
     if abs(heading.right) > RUNNING and not trusted:
         return Drop.NOT_WALKING
-    marks = np.interp(np.linspace(path.time_s[0], path.time_s[-1], 5), path.time_s, path.centre)
-    paces = np.diff(marks) * 4 / (path.time_s[-1] - path.time_s[0]) / path.height.mean()
-    fastest = paces[np.abs(paces).argmax()]
-    if abs(fastest) > 3 * SIDEWAYS and (paces / fastest).min() < 0.3:
-        return Drop.STANDING
-    return None
+    steady = _keeps_pace(path) and (trusted or _keeps_depth(path, heading))
+    return None if steady else Drop.STANDING
+
+
+def _keeps_pace(path: Path) -> bool:
+    """Say whether a walk across the picture neither stops nor turns back."""
+    marks_s = np.linspace(path.time_s[0], path.time_s[-1], STRETCHES + 1)
+    moves = np.diff(np.interp(marks_s, path.time_s, path.centre))
+    paces = moves / (marks_s[1] - marks_s[0]) / path.height.mean()
+    usual = paces[np.abs(paces).argsort()[STRETCHES // 2]]
+    return bool(abs(usual) < 2 * SIDEWAYS or (paces / usual).min() > SLOWING)
+
+
+def _keeps_depth(path: Path, heading: Heading) -> bool:
+    """Say the same of a walk in depth. Feet come down in steps, so whole steps are compared."""
+    if abs(heading.right) >= SIDEWAYS:
+        return True
+    feet, half = path.top + path.height, len(path.top) // 2
+    steps = [feet[start : start + half].mean() for start in (0, (half + 1) // 2, len(feet) - half)]
+    return bool((np.diff(steps) * heading.nearer > 0).all())
 
 
 def body_fault(silhouettes: Plane, heading: Heading, trusted: bool) -> Drop | None:
@@ -74,7 +103,7 @@ def body_fault(silhouettes: Plane, heading: Heading, trusted: bool) -> Drop | No
         return Drop.SHAPE
     legs = legs_of(silhouettes)
     swing = legs.var(axis=0).sum() / max(legs.mean(axis=0).sum(), 1)
-    if swing < (0.02 if trusted else 0.08):
+    if swing < 0.02:
         return Drop.NOT_WALKING
     return None
 

@@ -9,8 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from gaitstream.gait.cycles import WINDOW_S
-from gaitstream.gait.period import MIN_OVERLAP_S, difference_by_lag, legs_of
+from gaitstream.gait.period import MIN_OVERLAP_S, WINDOW_S, difference_by_lag, legs_of
 from gaitstream.gait.walk import MAX_WALK_CYCLES, SIZE, Cycle
 from gaitstream.inspection.record import Record, Trail
 from gaitstream.recognition.golden_ratio import CUTS, clothing_edge, clothing_type, subset_parts

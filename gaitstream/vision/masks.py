@@ -12,7 +12,7 @@ from gaitstream.vision.silhouette import Outline, outline_of
 
 MIN_PIXELS = 30
 """A mask with less foreground is blank."""
-MAX_FILL = 0.9
+MAX_FILL = 0.95
 """So is one that is nearly all foreground."""
 MAX_PIECES = 60
 """The largest pieces of a mask that are looked at, which bounds the cost of pure noise."""
@@ -24,7 +24,7 @@ SUBSTANCE = 0.15
 """The rows that a piece adds must be this full, against the body's own. Specks are emptier."""
 LITTER = 0.35
 """Beside a body, a blob under this share of its area is a fault of the mask."""
-THINNEST = 0.11
+THINNEST = 0.1
 """Area over height squared, under which a blob is a post or an edge."""
 FILLS_HEIGHT = 0.9
 """A body that spans this share of an upright picture has been cut out by its publisher."""

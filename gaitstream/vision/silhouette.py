@@ -47,9 +47,12 @@ class Path:
     top: Series
     height: Series
     centre: Series
+    precut: bool = False
 
     def __getitem__(self, frames: slice | NDArray[np.intp]) -> "Path":
-        return Path(self.time_s[frames], self.top[frames], self.height[frames], self.centre[frames])
+        series = self.time_s, self.top, self.height, self.centre
+        time_s, top, height, centre = (each[frames] for each in series)
+        return Path(time_s, top, height, centre, self.precut)
 
 
 def outline_of(mask: Plane, box: Box, time_s: float, pixel_aspect: float = 1.0) -> Outline | None:
@@ -80,11 +83,11 @@ def path_of(outlines: Sequence[Outline]) -> Path:
         [(each.time_s, each.top, each.bottom, each.centre) for each in outlines]
     ).T
     if outlines[0].precut or len(outlines) <= 3:
-        return Path(time_s, top, bottom - top, centre)
+        return Path(time_s, top, bottom - top, centre, outlines[0].precut)
     height = float(np.median(bottom - top))
     top = _steady(time_s, top, BOB * height)
     bottom = _steady(time_s, bottom, BOB * height)
-    return Path(time_s, top, np.maximum(bottom - top, 1), _steady(time_s, centre, SWAY * height))
+    return Path(time_s, top, np.maximum(bottom - top, 1), _despiked(centre, SWAY * height))
 
 
 def _steady(time_s: Series, values: Series, tolerance: float) -> Series:
@@ -96,6 +99,13 @@ def _steady(time_s: Series, values: Series, tolerance: float) -> Series:
         curve = basis @ np.linalg.solve(weighted @ basis + 1e-9 * np.eye(3), weighted @ values)
         weights = 1 / (1 + (2 * (values - curve) / tolerance) ** 2)
     return np.where(np.abs(values - curve) > tolerance, curve, values)
+
+
+def _despiked(values: Series, tolerance: float) -> Series:
+    """Replace lone jumps. Unlike a fitted curve, this leaves a stop or a turn as it is."""
+    nearby = np.clip(np.arange(len(values))[:, None] + np.arange(-2, 3), 0, len(values) - 1)
+    usual = np.sort(values[nearby])[:, 2]
+    return np.where(np.abs(values - usual) > tolerance, usual, values)
 
 
 def normalise(outlines: Sequence[Outline], path: Path, size: int) -> Plane:

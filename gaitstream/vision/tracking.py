@@ -5,19 +5,17 @@ swap costs a wrong name.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-
-import cv2
+from dataclasses import dataclass
 
 from gaitstream.vision import boxes
-from gaitstream.vision.frame import Box, Frame
+from gaitstream.vision.frame import Box
 
 SETTLE_S = 0.4
 """A younger track may be a flicker or a loose limb, so nothing counts as merging with it."""
 LOST_S = 0.6
 """A track that is seen nowhere for this long has left. It outlasts passing behind a post."""
 SMOOTH_S = 0.5
-"""Velocity, height and look are averaged over about one step."""
+"""Velocity and height are averaged over about one step."""
 MIN_OVERLAP = 0.1
 """Intersection over union from which a blob can continue a track."""
 HIDDEN = 0.35
@@ -28,8 +26,8 @@ CROSSING_S = 2.0
 """Two walkers who pass each other are apart again by then. After longer, either may be either."""
 CROSSING_SPEED = 0.6
 """Body heights a second between two walkers, below which their paths do not tell them apart."""
-SAME_LOOK = 22
-"""Grey or colour levels by which a walker's clothes may differ after a crossing."""
+SAME_HEIGHT = 0.2
+"""Share by which a walker's height in the picture may differ after a crossing."""
 
 
 @dataclass(slots=True, eq=False)
@@ -43,10 +41,8 @@ class Track:
     height: float
     velocity: tuple[float, float] = (0.0, 0.0)
     """Pixels a second."""
-    look: list[float] = field(default_factory=list)
-    """Mean brightness and colour of the chest and the hips."""
-    merged: bool = False
-    """It shares a blob with another track, or did when last seen."""
+    merged_s: float | None = None
+    """When it last shared a blob with another track, if it has not been seen apart since."""
     crowded: bool = False
     """Another body reaches into its box in this frame."""
     doubtful: bool = False
@@ -56,17 +52,15 @@ class Track:
         elapsed_s = time_s - self.seen_s
         return boxes.moved(self.box, self.velocity[0] * elapsed_s, self.velocity[1] * elapsed_s)
 
-    def see(self, box: Box, frame: Frame) -> None:
-        elapsed_s, old = frame.time_s - self.seen_s, self.box
-        share = min(1.0, elapsed_s / min(SMOOTH_S, frame.time_s - self.born_s))
+    def see(self, box: Box, now: float) -> None:
+        elapsed_s, old = now - self.seen_s, self.box
+        share = min(1.0, elapsed_s / min(SMOOTH_S, now - self.born_s))
         across = (box[0] + box[2] - old[0] - old[2]) / 2 / elapsed_s
         down = (box[1] + box[3] - old[1] - old[3]) / 2 / elapsed_s
         x, y = self.velocity
         self.velocity = x + share * (across - x), y + share * (down - y)
         self.height += share * (boxes.height(box) - self.height)
-        look = _look(frame, box)
-        self.look = [a + share * (b - a) for a, b in zip(self.look or look, look, strict=False)]
-        self.box, self.seen_s, self.merged = box, frame.time_s, False
+        self.box, self.seen_s, self.merged_s = box, now, None
 
 
 class Tracker:
@@ -79,9 +73,8 @@ class Tracker:
     def reset(self) -> None:
         self.tracks = []
 
-    def update(self, blobs: Sequence[Box], frame: Frame) -> list[Track]:
+    def update(self, blobs: Sequence[Box], now: float) -> list[Track]:
         """Return the tracks that go on. Those with a blob of their own have `seen_s` of now."""
-        now = frame.time_s
         expected = {track: track.expected(now) for track in self.tracks}
         owners = _match(expected, blobs)
         groups = _merges(expected, owners, blobs, now)
@@ -92,9 +85,9 @@ class Tracker:
                 continue
             parts = [part for part in loose if _is_part(part, blob, expected[track], track.height)]
             whole = boxes.union([blob, *parts])
-            if _continues(track, whole, loose, frame):
+            if _continues(track, whole, loose, now):
                 loose = [part for part in loose if part not in parts]
-                track.see(whole, frame)
+                track.see(whole, now)
                 alive.append(track)
             else:
                 loose.append(blob)
@@ -109,7 +102,7 @@ class Tracker:
         settled = [track for track in self.tracks if track.seen_s == now > track.born_s + SETTLE_S]
         for track in self.tracks:
             others = merged + [other.box for other in settled if other is not track]
-            track.crowded = track.merged or any(
+            track.crowded = track.merged_s is not None or any(
                 boxes.shared(track.box, other) and boxes.height(other) > PEER * track.height
                 for other in others
             )
@@ -153,7 +146,7 @@ def _merges(
 def _share(group: list[Track], now: float) -> list[Track]:
     """Let the tracks of one blob coast, and return those that still may."""
     for track in group:
-        track.merged = True
+        track.merged_s = now
         track.doubtful |= any(
             abs(complex(*track.velocity) - complex(*other.velocity)) < CROSSING_SPEED * track.height
             for other in group
@@ -163,6 +156,8 @@ def _share(group: list[Track], now: float) -> list[Track]:
 
 
 def _waits(track: Track, now: float) -> bool:
+    if track.merged_s is not None:
+        return now - track.merged_s <= LOST_S / 3
     return now - track.seen_s <= (LOST_S if track.seen_s - track.born_s >= SETTLE_S else LOST_S / 3)
 
 
@@ -179,28 +174,13 @@ def _two_bodies(a: Box, b: Box, height: float) -> bool:
     return tall and min(boxes.width(a), boxes.width(b)) > 0.2 * height
 
 
-def _continues(track: Track, box: Box, loose: Sequence[Box], frame: Frame) -> bool:
+def _continues(track: Track, box: Box, loose: Sequence[Box], now: float) -> bool:
     """Say whether `box` is surely the track's own, after a merge or when its blob has divided."""
-    before = track.expected(frame.time_s)
-    if track.merged:
-        differences = [abs(a - b) for a, b in zip(track.look, _look(frame, box), strict=False)]
-        same_size = abs(boxes.height(box) / track.height - 1) < 0.2
-        return not track.doubtful and same_size and max(differences, default=0) < SAME_LOOK
+    before = track.expected(now)
+    if track.merged_s is not None:
+        return not track.doubtful and abs(boxes.height(box) / track.height - 1) < SAME_HEIGHT
     return not any(
         boxes.shared(other, before) > 0.6 * boxes.area(other)
         and _two_bodies(other, box, track.height)
         for other in loose
     )
-
-
-def _look(frame: Frame, box: Box) -> list[float]:
-    height, middle = boxes.height(box), (box[0] + box[2]) // 2
-    left, right = max(middle - height // 25, 0), middle + height // 25 + 2
-    look = []
-    for share in (0.2, 0.42):
-        top = max(box[1] + round(share * height), 0)
-        bottom = top + height // 7 + 2
-        look.append(cv2.mean(frame.luma[top:bottom, left:right])[0])
-        for plane in frame.chroma or ():
-            look.append(cv2.mean(plane[top // 2 : bottom // 2, left // 2 : right // 2])[0])
-    return look
