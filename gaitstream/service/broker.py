@@ -52,7 +52,7 @@ def open_broker(settings: Settings, *, live: bool) -> Iterator[Broker]:
     if url := named_url(settings.redis):
         with open_bus(url, settings.redis) as bus:
             yield Broker(bus, url)
-    elif settings.redis.url is None and (program := _server_program()):
+    elif settings.redis.url is None and (program := server_program()):
         with closing(_PrivateServer(program, settings)) as server, server.connect() as bus:
             yield Broker(bus, None, server.tend)
     elif settings.redis.url is None and live:
@@ -71,14 +71,14 @@ def stored_bus(settings: Settings) -> Iterator[Bus | None]:
     if not any(private_folder().glob("appendonlydir/*")):
         yield None
         return
-    program = _server_program()
+    program = server_program()
     if program is None:
         raise SetupError(f"{private_folder()} holds Redis data, but redis-server is not on PATH.")
     with closing(_PrivateServer(program, settings)) as server, server.connect() as bus:
         yield bus
 
 
-def _server_program() -> str | None:
+def server_program() -> str | None:
     found = shutil.which("redis-server") or shutil.which("valkey-server")
     return found and str(Path(found).absolute())
 
