@@ -1,0 +1,12 @@
+# Each camera appears in Home Assistant as a device, through its MQTT integration.
+cameras:
+  hallway:
+    source: rtsp://camera.example/stream1
+
+mqtt:
+  host: homeassistant.example
+  username: gaitstream  # the password comes from GAITSTREAM_MQTT_PASSWORD
+  max_age_s: 60  # after an outage, do not announce walks that are long over
+
+history:
+  days: 7
