@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gaitstream.cli.common import report
 from gaitstream.errors import InputError, SetupError
 
 if TYPE_CHECKING:
@@ -24,14 +25,18 @@ force_option = click.option("--force", is_flag=True, help="Replace FILE if it ex
 
 @contextmanager
 def open_gallery() -> Iterator[Gallery]:
-    """Open the gallery, and drop what has expired while no service was running."""
-    from gaitstream.gallery.erasure import erase_expired
+    """Open the gallery, and do the expiring and erasing that is due."""
+    from gaitstream.gallery.erasure import clean_files, erase_expired
     from gaitstream.gallery.history import expire
     from gaitstream.gallery.store import Gallery
 
     with Gallery.open() as gallery:
         erase_expired(gallery)
         expire(gallery)
+        try:
+            clean_files(gallery)
+        except SetupError as error:
+            report(f"An erasure is not complete. {error}")
         yield gallery
 
 

@@ -1,5 +1,6 @@
 """Backups. One is a gallery file like any other, so the schema's steps keep it readable."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -48,12 +49,14 @@ class Plan(NamedTuple):
 
 def write_backup(gallery: Gallery, path: Path) -> None:
     """Copy the gallery into the empty file `path`, while others go on using it."""
+    try:
+        gallery.db.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(path),))
+    except sqlite3.OperationalError as error:
+        raise InputError(f"Cannot write a backup in {path.parent}: {error}.") from None
     with closing(sqlite3.connect(path, isolation_level=None)) as copy:
-        gallery.db.backup(copy)
         copy.execute("PRAGMA journal_mode = OFF")
-        # These last hours, and a backup would keep them for years.
-        copy.execute("DELETE FROM recent_walks")
-        copy.execute("VACUUM")
+        copy.execute("PRAGMA secure_delete = ON")
+        copy.execute("DELETE FROM recent_walks")  # They last hours, and a backup lasts years.
     audit.log(gallery, "backup")
 
 
@@ -101,7 +104,7 @@ def restore(gallery: Gallery, backup: Gallery, plan: Plan) -> Traces | None:
     # Workers ignore an older generation. A new machine cannot know how far the lost gallery had
     # counted after this backup, but the clock is ahead of any count.
     beyond = max(backup.generation, int(time.time()))
-    gallery.db.execute("ATTACH ? AS backup", (str(backup.path),))
+    gallery.db.execute("ATTACH CAST(? AS TEXT) AS backup", (os.fsencode(backup.path),))
     try:
         with gallery.transaction():
             leaving = [person.id for person in plan.leaving]

@@ -18,8 +18,6 @@ Place = Literal["files", "private_redis", "redis"]
 ERASED = "erased"
 """What stands in a file's path in place of an erased name."""
 
-_IDS = re.compile(r'(?:person_id|track)":"([^"]*)')
-
 
 class Traces:
     """Finds erased people in events: as the walker, as a near miss, and in the names of files."""
@@ -48,7 +46,7 @@ class Traces:
 
     def may_be_in(self, text: str) -> bool:
         """Say whether an event's JSON is worth parsing: a quick look that misses nothing."""
-        return '"input":"' in text or not self.ids.isdisjoint(_IDS.findall(text))
+        return '"input":"' in text or any(one in text for one in self.ids)
 
     def scrub(self, event: history.Json) -> history.Json | None:
         """Return the event without any trace, or None if it is an erased person's walk."""
@@ -79,6 +77,7 @@ def _as_in_a_path(name: str) -> str:
 def erase(gallery: Gallery, person_ids: Collection[str], cause: Cause) -> Traces:
     """Delete people's rows, and note that the files and Redis are still to be cleaned."""
     with gallery.lock(), gallery.transaction():
+        gallery.model_path.unlink(missing_ok=True)
         leaving = [people.find(gallery, person_id) for person_id in person_ids]
         theirs = [walk for person in leaving for walk in walks.walks_of(gallery, person.id)]
         tracks = [walk.track for walk in theirs if walk.track]
@@ -102,31 +101,22 @@ def expired(gallery: Gallery) -> list[str]:
 
 
 def erase_expired(gallery: Gallery) -> Traces | None:
-    """Erase whoever has expired, and finish an erasure that was cut short."""
-    traces = None
+    """Erase whoever has expired."""
     if expired(gallery):
         with gallery.lock():
             if person_ids := expired(gallery):
-                traces = erase(gallery, person_ids, "expired")
-    clean_files(gallery)
-    return traces
+                return erase(gallery, person_ids, "expired")
+    return None
 
 
-def clean_files(gallery: Gallery) -> bool:
-    """Leave no byte of an erased row on disk. Return False if another reader prevented it."""
-    if not unfinished(gallery, "files"):
-        return True
-    with gallery.lock():
-        if not (erased := unfinished(gallery, "files")):
-            return True
-        gallery.model_path.unlink(missing_ok=True)
-        gallery.discard_draft()
-        # secure_delete zeroes a deleted row, but not the copies left when pages were split.
-        gallery.db.execute("VACUUM")
-        if gallery.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-            return False
-        finished(gallery, "files", erased)
-    return True
+def clean_files(gallery: Gallery) -> None:
+    """Leave no byte of an erased row on disk, or raise SetupError with what is in the way."""
+    if unfinished(gallery, "files"):
+        with gallery.lock():
+            if erased := unfinished(gallery, "files"):
+                gallery.discard_draft()
+                gallery.rebuild()
+                finished(gallery, "files", erased)
 
 
 def unfinished(gallery: Gallery, place: Place) -> dict[str, int]:

@@ -17,6 +17,8 @@ from gaitstream.home import state_folder
 FILE_NAME = "gallery.sqlite3"
 BUSY_TIMEOUT_S = 120
 """A writer waits this long for another: enough for an erasure to rebuild a large history."""
+READER_WAIT_S = 10.0
+"""An erasure waits this long for readers of the old pages. Writers wait with it."""
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -149,6 +151,29 @@ class Gallery:
         finally:
             self._locked = False
             os.close(descriptor)
+
+    def rebuild(self) -> None:
+        """Write the file afresh and empty its journal.
+
+        secure_delete zeroes a deleted row, but not the copies left behind when pages were split.
+        """
+        self._empty_journal()  # First too, so that a hopeless attempt costs little.
+        folder, needed = self.path.parent, 2 * self.path.stat().st_size
+        disk = os.statvfs(folder)
+        if disk.f_bavail * disk.f_frsize < needed:
+            raise SetupError(f"Rebuilding {self.path} needs {needed // 10**6 + 1} MB of free disk.")
+        # The working copy is biometric data too, and may not fit in /tmp.
+        self.db.execute("PRAGMA temp_store_directory = '{}'".format(str(folder).replace("'", "''")))
+        self.db.execute("VACUUM")
+        self._empty_journal()
+
+    def _empty_journal(self) -> None:
+        self.db.execute(f"PRAGMA busy_timeout = {READER_WAIT_S * 1000:.0f}")
+        try:
+            if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                raise SetupError(f"Another program keeps reading {self.path}.")
+        finally:
+            self.db.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_S * 1000}")
 
     def discard_draft(self) -> None:
         for path in self.path.parent.glob(f"{self.draft_path.name}*"):

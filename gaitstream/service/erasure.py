@@ -43,9 +43,9 @@ def finish(gallery: Gallery, settings: Settings, traces: Traces | None = None) -
         for step in (_clean_chosen_server, _clean_private_server):
             with _noting(faults):
                 step(gallery, settings, traces)
-        if not erasure.clean_files(gallery):
-            faults.append(f"Another program keeps reading {gallery.path}.")
-    warning = publish(gallery, settings)
+        warning = publish(gallery, settings)  # Before the rebuild, since the workers are waiting.
+        with _noting(faults):
+            erasure.clean_files(gallery)
     if faults:
         return (
             f"The erasure is not complete. {' '.join(faults)} "
@@ -59,11 +59,14 @@ def housekeep(gallery: Gallery, settings: Settings, bus: Bus) -> None:
     gallery.remember(recipe=recipe_of(settings.recognition))
     traces = erasure.erase_expired(gallery)
     history.expire(gallery, settings)
-    expire_events(bus, max(settings.history.days * 86_400, SHORTEST_EVENT_LIFE_S))
-    _clean(gallery, bus, traces)
-    ensure_published(gallery, settings, bus)
-    if traces:
-        _clean_private_server(gallery, settings, traces)
+    try:
+        _clean(gallery, bus, traces)
+        ensure_published(gallery, settings, bus)
+        expire_events(bus, max(settings.history.days * 86_400, SHORTEST_EVENT_LIFE_S))
+    finally:  # The state folder is cleaned even while Redis is down.
+        erasure.clean_files(gallery)
+        if traces:
+            _clean_private_server(gallery, settings, traces)
 
 
 @contextmanager

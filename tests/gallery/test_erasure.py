@@ -1,10 +1,12 @@
 """Erasure, proven by searching the bytes of the state folder and of Redis."""
 
+import os
 import sqlite3
 import threading
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,6 +17,7 @@ from gaitstream.bus.models import fetch_model
 from gaitstream.bus.outbox import emit
 from gaitstream.bus.queue import Producer
 from gaitstream.bus.subscriber import OLDEST, Subscription
+from gaitstream.errors import SetupError
 from gaitstream.gait.packing import pack_walk
 from gaitstream.gallery import audit, erasure, history, people, store
 from gaitstream.service.broker import open_broker
@@ -279,12 +282,23 @@ def test_an_erasure_cut_short_is_finished_by_the_next_command(site, home):
     assert found_in(bytes_under(home)) == set()
 
 
-def test_a_reader_that_holds_the_journal_is_reported(site, settings, home):
-    site.gallery.db.execute("PRAGMA busy_timeout = 10")
+def test_a_reader_that_holds_the_journal_is_reported(site, settings, home, monkeypatch):
+    monkeypatch.setattr(store, "READER_WAIT_S", 0.01)
     with closing(sqlite3.connect(site.gallery.path)) as browser:
         rows = browser.execute("SELECT * FROM events")
         rows.fetchone()
         assert "keeps reading" in forget(site.gallery, settings, site.her)
         rows.close()
-    assert erasure.clean_files(site.gallery)
+    erasure.clean_files(site.gallery)
     assert found_in(bytes_under(home)) == set()
+
+
+def test_a_disk_too_full_for_the_rebuild_does_not_stop_recognition(
+    site, with_redis, bus, monkeypatch
+):
+    monkeypatch.setattr(os, "statvfs", lambda _: SimpleNamespace(f_bavail=1, f_frsize=4096))
+    assert "free disk" in forget(site.gallery, with_redis, site.her)
+    bus.redis.flushall()
+    with pytest.raises(SetupError, match="free disk"):
+        housekeep(site.gallery, with_redis, bus)
+    assert fetch_model(bus).names == {site.other: OTHER}
