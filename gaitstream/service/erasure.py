@@ -54,19 +54,27 @@ def finish(gallery: Gallery, settings: Settings, traces: Traces | None = None) -
     return warning
 
 
-def housekeep(gallery: Gallery, settings: Settings, bus: Bus) -> None:
-    """Expire people and history, finish erasures, and publish the model. Cheap if none is due."""
+def catch_up(gallery: Gallery, settings: Settings, bus: Bus) -> None:
+    """Expire people and history, erase from this Redis, and publish the model.
+
+    After this, workers may start. It costs little when nothing is due.
+    """
     gallery.remember(recipe=recipe_of(settings.recognition))
     traces = erasure.erase_expired(gallery)
     history.expire(gallery, settings)
+    _clean(gallery, bus, traces)
+    ensure_published(gallery, settings, bus)
+    expire_events(bus, max(settings.history.days * 86_400, SHORTEST_EVENT_LIFE_S))
+
+
+def housekeep(gallery: Gallery, settings: Settings, bus: Bus) -> None:
+    """Catch up, and finish erasures in the state folder, which does not need Redis to be up."""
     try:
-        _clean(gallery, bus, traces)
-        ensure_published(gallery, settings, bus)
-        expire_events(bus, max(settings.history.days * 86_400, SHORTEST_EVENT_LIFE_S))
-    finally:  # The state folder is cleaned even while Redis is down.
+        catch_up(gallery, settings, bus)
+    finally:
         erasure.clean_files(gallery)
-        if traces:
-            _clean_private_server(gallery, settings, traces)
+        if not bus.private:  # A site that has moved to its own Redis still has the old files.
+            _clean_private_server(gallery, settings, None)
 
 
 @contextmanager
