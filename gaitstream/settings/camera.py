@@ -1,5 +1,6 @@
 """Settings of each camera, and of ingest as a whole."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -35,6 +36,21 @@ def _quarter_turns(degrees: int) -> int:
     return degrees % 360
 
 
+def _several(regions: Any) -> Any:
+    """Take a lone rectangle as a list of one."""
+    flat = (
+        isinstance(regions, list | tuple) and regions and not isinstance(regions[0], list | tuple)
+    )
+    return [regions] if flat else regions
+
+
+def _ratio(value: Any) -> Any:
+    """Read `4:3` and `4/3`, as video tools print them."""
+    if isinstance(value, str) and (parts := re.fullmatch(r"(\d+)[:/]([1-9]\d*)", value)):
+        return int(parts[1]) / int(parts[2])
+    return value
+
+
 Region = Annotated[Polygon, BeforeValidator(_corners), AfterValidator(_inside_picture)]
 
 
@@ -45,7 +61,7 @@ class Geometry(Section):
         default=None,
         description="Degrees to turn the picture clockwise. Replaces the video's rotation tag.",
     )
-    pixel_aspect: float | None = Field(
+    pixel_aspect: Annotated[float | None, BeforeValidator(_ratio)] = Field(
         default=None,
         ge=0.25,
         le=4,
@@ -60,7 +76,7 @@ class ViewOptions(Geometry):
         default=None,
         description="The part to watch: [left, top, right, bottom] or [x, y] corners, from 0 to 1.",
     )
-    ignore: tuple[Region, ...] = Field(
+    ignore: Annotated[tuple[Region, ...], BeforeValidator(_several)] = Field(
         default=(), description="Parts to leave out, each written like `zone`."
     )
 

@@ -54,6 +54,6 @@ class Clock:
             self._stamp_s = last_s + MIN_STEP_S
             return MIN_STEP_S, False
         self._stamp_s = stamp_s
-        if not skipped and step_s <= gap_s:
-            self._step_s += (1 - STEP_MEMORY) * (step_s - self._step_s)
+        if not skipped:
+            self._step_s += (1 - STEP_MEMORY) * (min(step_s, gap_s) - self._step_s)
         return step_s, step_s > gap_s and not skipped

@@ -26,11 +26,16 @@ FORMATS = (
 )
 """Formats that hold their own video. A playlist could make FFmpeg open other files and hosts."""
 
-_CAUSES: dict[type[Exception], str] = {
+_LIVE_CAUSES: dict[type[Exception], str] = {
     av.error.HTTPUnauthorizedError: "it refused the user name or password",
     av.error.HTTPForbiddenError: "it refused the user name or password",
     av.error.HTTPNotFoundError: "it has no stream at that path",
     av.error.ExitError: "it does not answer",
+    av.error.InvalidDataError: "it does not answer with video",
+    av.error.ArgumentError: "it does not answer with video in a supported format",
+    av.error.EOFError: "it hung up",
+}
+_FILE_CAUSES: dict[type[Exception], str] = {
     av.error.InvalidDataError: "it is not a video, or is cut short before its index",
     av.error.ArgumentError: "it is not a video in a supported format",
     av.error.EOFError: "it ends before the first frame",
@@ -40,10 +45,11 @@ _CAUSES: dict[type[Exception], str] = {
 def open_container(source: Source, hardware: str | None) -> tuple[InputContainer, VideoStream]:
     """Return the open container and its main video stream, or raise InputError."""
     try:
-        container = _open(source, HWAccel(hardware) if hardware else None)
+        container = _open(source, HWAccel(hardware, None, False) if hardware else None)
     except (av.FFmpegError, OSError, RuntimeError, NotImplementedError) as error:
         hint = f" Does it work without ingest.hardware: {hardware}?" if hardware else ""
-        raise InputError(f"Cannot read {source}: {cause(error)}.{hint}") from None
+        why = cause(error, live=source.kind == "live")
+        raise InputError(f"Cannot read {source}: {why}.{hint}") from None
     stream = container.streams.best("video")
     if not isinstance(stream, VideoStream):
         problem = "it holds no video"
@@ -59,9 +65,10 @@ def open_container(source: Source, hardware: str | None) -> tuple[InputContainer
     raise InputError(f"Cannot read {source}: {problem}.")
 
 
-def cause(error: Exception) -> str:
+def cause(error: Exception, live: bool = False) -> str:
     """Explain an error without its own text, which holds the URL and its password."""
-    text = _CAUSES.get(type(error)) or getattr(error, "strerror", None) or "it cannot be decoded"
+    known = (_LIVE_CAUSES if live else _FILE_CAUSES).get(type(error))
+    text = known or getattr(error, "strerror", None) or "it cannot be decoded"
     return text[0].lower() + text[1:]
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import cast
 
 import av
+from av.codec.context import Flags
 from av.video.codeccontext import VideoCodecContext
 from av.video.frame import PictureType
 from av.video.stream import VideoStream
@@ -48,6 +49,7 @@ class Decoder:
         self._layout: tuple[int, int, str] | None = None
         self._distrust_until_s: float | None = None
         self._scouted = False
+        self._broken = False
 
     @property
     def started(self) -> bool:
@@ -57,6 +59,7 @@ class Decoder:
         """Yield the frames that this packet completes."""
         if piece.after_loss:
             yield from self.drain()
+            self._broken = True
         self._piece = piece
         self._stamps.append(piece.stamp_s)
         pictures = _pictures(self._context, piece)
@@ -115,10 +118,11 @@ class Decoder:
             repeat, self._scouted = self._scouted and picture.key_frame, False
             if repeat or not self._is_sound(picture, stamp_s):
                 continue
-            time_s, broken = self._clock.tick(stamp_s)
-            changed, self._layout = self._layout not in (None, _layout(picture)), _layout(picture)
+            time_s, jumped = self._clock.tick(stamp_s)
+            restart = self._broken or jumped or self._layout not in (None, _layout(picture))
+            self._layout, self._broken = _layout(picture), False
             self.seen_s, self.epoch = stamp_s, self._piece.arrived - time_s
-            yield self._frame(picture, time_s, broken or changed)
+            yield self._frame(picture, time_s, restart)
 
     def _frame(self, picture: av.VideoFrame, time_s: float, restart: bool = False) -> Frame:
         aspect = float(self._container_aspect or self._context.sample_aspect_ratio or 1)
@@ -151,6 +155,8 @@ class Decoder:
 
 def _limited(context: VideoCodecContext) -> VideoCodecContext:
     context.thread_count = 1
+    if context.name == "hevc":  # It would otherwise swallow its grey frames uncounted.
+        context.flags |= Flags.output_corrupt
     context.options = {"max_pixels": str(MAX_PIXELS)}
     return context
 

@@ -104,4 +104,4 @@ class Feed:
                         self._reading.frames += 1
                         self._backlog.put(Piece(packet, stamp_s, timed, time.time()), now_s)  # type: ignore[arg-type]
         except av.FFmpegError as error:
-            self._ending = cause(error)
+            self._ending = cause(error, live=True)

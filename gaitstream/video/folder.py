@@ -15,6 +15,10 @@ from gaitstream.vision.frame import Plane
 IMAGE_SUFFIXES = frozenset(
     {".png", ".bmp", ".jpg", ".jpeg", ".pgm", ".pbm", ".ppm", ".tif", ".tiff", ".gif", ".webp"}
 )
+PHOTOGRAPH_SHARE = 0.4
+"""A picture with more mid-tones than this is no mask, however soft or noisy."""
+BLACK = 32
+"""A mask of 0 and 1 stays under this, and so does the noise in a blank JPEG."""
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
@@ -54,6 +58,8 @@ def read_masks(source: Source, reading: Reading | None = None) -> Iterator[Plane
             yield np.zeros(shape, np.uint8)
         elif image.size > MAX_PIXELS:
             raise InputError(f"Cannot read {source}: {TOO_LARGE}.")
+        elif index == 1 and _is_photograph(image):
+            raise InputError(f"{source} holds photographs, not silhouettes. Make a video of them.")
         else:
             shape = image.shape
             yield (image > image.max() / 2).view(np.uint8) * np.uint8(255)
@@ -79,8 +85,17 @@ def _images(source: Source, reading: Reading) -> list[Path]:
 
 def _load(path: Path) -> cv2.typing.MatLike | None:
     try:
-        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
     except (OSError, cv2.error):
         return None
-    # The brightest channel, since labelling tools paint the person in a dark colour.
-    return image if image is None or image.ndim == 2 else image.max(axis=2)
+    if image is None or image.ndim == 2:
+        return image
+    if image.shape[2] == 4 and image[..., 3].min() == 0 and image[..., 3].any():
+        return image[..., 3]  # A cut-out on a transparent ground.
+    return image[..., :3].max(axis=2)  # Labelling tools paint the person in a dark colour.
+
+
+def _is_photograph(image: cv2.typing.MatLike) -> bool:
+    top = float(image.max())
+    between = np.count_nonzero((image > 0.15 * top) & (image < 0.85 * top))
+    return top > BLACK and between > PHOTOGRAPH_SHARE * image.size

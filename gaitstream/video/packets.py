@@ -9,7 +9,6 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from gaitstream.video.container import cause
 from gaitstream.video.reading import Reading
 
 MAX_FPS = 300
@@ -91,7 +90,7 @@ class FilePackets:
                         self._reading.done = packet.pos / size
                     yield packet  # type: ignore[misc]
         except av.FFmpegError as error:
-            self.fault = f"reading stopped at {end_s:.1f} s ({cause(error)})"
+            self.fault = f"reading stopped at {end_s:.1f} s ({error.strerror})"
         if end_s < stated_s - SHORTFALL_S:
             self.fault = f"it is cut short at {end_s:.1f} s of {stated_s:.1f} s"
 

@@ -77,7 +77,7 @@ class RtspServer:
 class Publisher:
     """Sends a file's packets again and again, in real time times `speed`, and reconnects.
 
-    It starts `offset_s` into the file. While `stalled` is set, it stays connected and sends nothing.
+    It starts `offset_s` into the file. While `stalled` is set, it is connected but silent.
     """
 
     def __init__(self, video, url, speed=1.0, offset_s=0.0):

@@ -1,0 +1,104 @@
+"""CPU time from a video file to its events, beside decoding alone and OpenCV's MOG2."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice, product
+from pathlib import Path
+
+import av
+import click
+import cv2
+import numpy as np
+
+from benchmarks.footage import ENCODERS, FPS, SIZES, clip, enrolled_walks
+from gaitstream.bus.events import walk_event
+from gaitstream.extraction.pipeline import extract
+from gaitstream.recognition.fitting import fit_recogniser
+from gaitstream.recognition.recogniser import Recogniser
+from gaitstream.settings.root import Settings
+from gaitstream.video.source import source_from
+
+SECONDS = {"480p": 20, "720p": 20, "1080p": 30, "4K": 10}
+MOG2_FRAMES = 25
+"""Its cost is steady, and at 4K a whole clip would take a minute."""
+TARGET_ROUNDS = 3
+"""Rows with a target take the least of this many runs."""
+
+
+def decoded(path: Path, keyframes_only: bool = False) -> Iterator[av.VideoFrame]:
+    with av.open(str(path)) as container:
+        stream = container.streams.video[0]
+        stream.codec_context.thread_count = 1
+        for packet in container.demux(stream):
+            if packet.is_keyframe or not keyframes_only:
+                yield from packet.decode()
+
+
+def decode_alone(path: Path, keyframes_only: bool = False) -> int:
+    return sum(1 for _ in decoded(path, keyframes_only))
+
+
+def mog2(path: Path, width: int | None = None) -> None:
+    model = cv2.createBackgroundSubtractorMOG2()
+    for frame in islice(decoded(path), MOG2_FRAMES):
+        height = width and frame.height * width // frame.width
+        model.apply(frame.to_ndarray(width=width, height=height, format="bgr24", threads=1))
+
+
+def to_events(path: Path, recogniser: Recogniser) -> int:
+    """Do all that `identify` does with a file, and return the number of walks."""
+    settings, walks = Settings(), 0
+    for sighting in extract(source_from(str(path), settings), settings):
+        (verdict,) = recogniser.judge([sighting.walk])
+        names = {candidate.person_id: "Walker" for candidate in verdict.candidates}
+        walk_event("ended", sighting, verdict, names, "benchmark").model_dump_json()
+        walks += sighting.last
+    return walks
+
+
+def cpu_ms(work: Callable[[], int | None]) -> tuple[float, int | None]:
+    began = time.process_time()
+    result = work()
+    return 1000 * (time.process_time() - began), result
+
+
+def row(size: str, codec: str, walkers: int, recogniser: Recogniser) -> str:
+    path = clip(size, codec, walkers, SECONDS[size])
+    rounds = TARGET_ROUNDS if (size, codec) == ("1080p", "H.264") else 1
+    runs = [
+        (cpu_ms(partial(decode_alone, path)), cpu_ms(partial(to_events, path, recogniser)))
+        for _ in range(rounds)
+    ]
+    (_, frames), (_, walks) = runs[0]
+    assert frames
+    alone, ours = np.min([[first[0], second[0]] for first, second in runs], axis=0) / frames
+    keys = cpu_ms(partial(decode_alone, path, True))[0] / frames
+    full, small = (cpu_ms(partial(mog2, path, width))[0] / MOG2_FRAMES for width in (None, 640))
+    mbit_s = path.stat().st_size * 8e-6 / (frames / FPS)
+    return (
+        f"| {size} {codec} | {mbit_s:.1f} | {walkers} | {walks} | {alone:.2f} | {keys:.2f} "
+        f"| {full:.1f} | {small:.1f} | **{ours:.2f}** | **{ours / alone:.2f}** |"
+    )
+
+
+@click.command()
+@click.option("--quick", is_flag=True, help="Only 1080p H.264.")
+def main(quick: bool) -> None:
+    """Print CPU ms for each frame. The first run also has to encode the footage."""
+    cv2.setNumThreads(1)
+    recogniser = fit_recogniser(enrolled_walks(), Settings().recognition)
+    to_events(clip("480p", "H.264", 1, 1), recogniser)  # Loads what is imported on first use.
+    print("CPU ms a frame, on generated footage with a keyframe each second.\n")
+    print(
+        "| Video | Mbit/s | Walkers in view | Walks found | Decoding alone | Keyframes only "
+        "| MOG2 | MOG2 at 640 wide | gaitstream | Times decoding alone |"
+    )
+    print("| --- " + "| ---: " * 9 + "|")
+    for size, codec in [("1080p", "H.264")] if quick else product(SIZES, ENCODERS):
+        for walkers in (0, 1, 5):
+            print(row(size, codec, walkers, recogniser), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,130 @@
+"""Skipping the frames of an empty scene loses no walk."""
+
+from dataclasses import replace
+
+import av
+import numpy as np
+import pytest
+
+from gaitstream.settings.root import Settings
+from gaitstream.synthetic.scene import Passage, Scene
+from gaitstream.synthetic.video import QUICK_H264
+from gaitstream.video.reader import Video
+from gaitstream.video.source import source_from
+from tests.support.needs import data_set
+from tests.video.clips import KNOWN, SCENE, SIZE, extracted, finals, names, pictures, remux, write
+
+EVERY_FRAME = Settings(ingest={"skip_empty": False})
+LATE = replace(SCENE, passages=(Passage(KNOWN, start_s=4.5),), seconds=14)
+
+
+def same_walks(path):
+    """Check that skipping finds the walks of full decoding, and return its result."""
+    skipping = extracted(path)
+    if skipping.tally.frames == skipping.tally.reading.frames:
+        return skipping  # It was given every frame.
+    full = extracted(path, EVERY_FRAME)
+    assert (skipping.error, full.error, full.tally.reading.skipped) == (None, None, 0)
+    ours, theirs = finals(skipping.sightings), finals(full.sightings)
+    assert [(s.walk.direction, s.cycles) for s in ours] == [
+        (s.walk.direction, s.cycles) for s in theirs
+    ], path
+    for one, other in zip(ours, theirs, strict=True):
+        assert (one.start_s, one.end_s) == pytest.approx((other.start_s, other.end_s), abs=0.1), (
+            path
+        )
+        assert np.abs(one.walk.gei - other.walk.gei).mean() < 0.01, path
+    return skipping
+
+
+def skipped_share(result):
+    return result.tally.reading.skipped / result.tally.reading.frames
+
+
+@pytest.mark.parametrize(
+    ("name", "coding"),
+    [
+        ("b-frames.mp4", {}),
+        ("open-gop.mkv", {"options": {"x264-params": "open-gop=1"}}),
+        ("open-gop.ts", {"codec": "libx265"}),
+        ("no-timestamps.h264", {}),
+        ("b-frames.avi", {}),
+        ("walk.webm", {"codec": "libvpx-vp9"}),
+        ("all-keyframes.avi", {"codec": "mjpeg", "pixels": "yuvj420p"}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_same_walk_from_far_fewer_frames(tmp_path, name, coding):
+    result = same_walks(write(tmp_path / name, pictures(LATE), **coding))
+    assert names(result.sightings) == ["known"]
+    assert skipped_share(result) > 0.3
+
+
+@pytest.mark.parametrize("keyframe_s", [2.4, 5, 10])
+def test_a_walker_who_crosses_between_two_keyframes(tmp_path, keyframe_s):
+    quick = replace(KNOWN, period_s=0.8)
+    passage = Passage(quick, start_s=keyframe_s + 0.04, height=0.7)
+    scene = Scene((passage,), (190, 224), seconds=2 * keyframe_s + 1)
+    assert scene.leaves_s(passage) < 2 * keyframe_s
+    fixed = {"x264-params": "scenecut=0"}
+    path = write(
+        tmp_path / "a.mp4", [*scene.frames()], keyframe_every=round(25 * keyframe_s), options=fixed
+    )
+    assert len(finals(same_walks(path).sightings)) == 1
+
+
+@pytest.mark.parametrize("keyframe_every", [25, 50])
+@pytest.mark.parametrize("enters_s", [2.0, 2.35, 2.7, 3.3])
+def test_the_briefest_walk_at_any_moment(tmp_path, enters_s, keyframe_every):
+    passage = Passage(replace(KNOWN, period_s=0.8), start_s=enters_s, height=0.7)
+    images = pictures(Scene((passage,), (190, 224), seconds=6))
+    path = write(tmp_path / "a.mp4", images, keyframe_every=keyframe_every)
+    assert len(finals(same_walks(path).sightings)) == 1
+
+
+def test_an_empty_scene_costs_only_its_keyframes(tmp_path):
+    path = write(tmp_path / "empty.mp4", list(Scene((), SIZE, seconds=8).frames()))
+    tally = extracted(path).tally
+    assert (tally.frames, tally.reading.skipped) == (8, 192)
+
+
+def test_held_frames_come_out_once_and_in_order(tmp_path):
+    path, settings = write(tmp_path / "a.mp4", pictures(LATE)[:110]), Settings()
+    with Video(source_from(str(path), settings), settings.ingest) as video:
+        frames = video.frames(busy=lambda: False, stirred=lambda frame: frame.time_s > 2.9)
+        assert [round(25 * frame.time_s) for frame in frames] == [0, 25, *range(50, 110)]
+
+
+def test_timestamps_that_stand_still_do_not_hold_packets_for_ever(tmp_path):
+    def crowd(index, packet):
+        packet.pts = packet.dts = min(packet.pts, 20 * 3600 + index)
+        return True
+
+    images = [image[:32, :32] for image in pictures(LATE)]
+    whole = write(tmp_path / "a.ts", images, keyframe_every=999, options={"bf": "0"})
+    assert extracted(remux(whole, tmp_path / "b.ts", crowd)).tally.frames > len(images) - 151
+
+
+def as_a_camera_sends_it(clip, folder):
+    """The real clips have one keyframe in ten seconds, which leaves next to nothing to skip."""
+    path = folder / f"{clip.parent.name}-{clip.name}"
+    with av.open(str(clip)) as source, av.open(str(path), "w") as output:
+        video = source.streams.video[0]
+        stream = output.add_stream("libx264", video.average_rate, QUICK_H264 | {"crf": "18"})
+        stream.width, stream.height, stream.thread_count = video.width, video.height, 1
+        stream.codec_context.gop_size = round(video.average_rate)
+        for frame in source.decode(video):
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode())
+    return path
+
+
+@pytest.mark.parametrize(
+    ("folder", "pattern"),
+    [*(("kth", f"*/d{n}-*.mp4") for n in "1234"), ("scenes", "*.mp4"), ("no-walker", "*.mp4")],
+)
+def test_every_real_clip(tmp_path, folder, pattern):
+    clips = sorted(data_set(folder).glob(pattern))
+    results = [same_walks(as_a_camera_sends_it(clip, tmp_path)) for clip in clips]
+    assert any(map(skipped_share, results))
+    assert any(result.sightings for result in results) == (folder != "no-walker")
