@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaitstream.recognition.features import FEATURES, describe
+from gaitstream.recognition.description import describe
+from gaitstream.recognition.gate import LONE_SCALE, SURE_SHARE, stranger_scale, threshold
+from gaitstream.recognition.matching import fit_matcher
+from gaitstream.recognition.methods import NEAREST, fit_ranker
 from gaitstream.recognition.recogniser import Recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.settings.recognition import RecognitionSettings
@@ -12,8 +15,20 @@ from gaitstream.settings.recognition import RecognitionSettings
 
 def fit_recogniser(walks: Sequence[EnrolledWalk], settings: RecognitionSettings) -> Recogniser:
     """Fit the chosen method and the stranger gate. The same walks give the same model."""
-    people = tuple(dict.fromkeys(walk.person_id for walk in walks))
-    templates = np.zeros((len(people), FEATURES), np.float32)
-    for walk in walks:
-        templates[people.index(walk.person_id)] += describe(walk.walk)
-    return Recogniser(people, templates / np.linalg.norm(templates, axis=1, keepdims=True))
+    if not walks:
+        return Recogniser((), *_thresholds(LONE_SCALE, settings))
+    people = tuple(dict.fromkeys(each.person_id for each in walks))
+    numbers = {person: number for number, person in enumerate(people)}
+    labels = np.array([numbers[each.person_id] for each in walks], np.intp)
+    described = [describe(each.walk) for each in walks]
+    matcher = fit_matcher(described, labels)
+    thresholds = _thresholds(stranger_scale(matcher, described, labels), settings)
+    chosen = settings.classifier if settings.method == "combined" else settings.method
+    method = chosen if len(people) > 1 else NEAREST  # One person needs no ranking.
+    ranker = fit_ranker(method, [each.walk for each in walks], labels, matcher)
+    return Recogniser(people, *thresholds, matcher, method, ranker)
+
+
+def _thresholds(scale: float, settings: RecognitionSettings) -> tuple[float, float]:
+    rate = settings.wrong_name_rate
+    return threshold(scale, rate), threshold(scale, rate * SURE_SHARE)

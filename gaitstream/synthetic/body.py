@@ -20,8 +20,9 @@ SUBPIXEL_BITS = 4
 """OpenCV draws at sixteenths of a pixel."""
 
 
-def _trait(mean: float, spread: float) -> Any:
-    return field(default=mean, metadata={"spread": spread})
+def _trait(mean: float, spread: float, restless: float = 1.0) -> Any:
+    """`restless` multiplies WALK_VARIATION: posture changes between walks more than bones do."""
+    return field(default=mean, metadata={"spread": spread, "restless": restless})
 
 
 @dataclass(frozen=True)
@@ -32,32 +33,48 @@ class Person:
     shoulder_y: float = _trait(0.815, 0.008)
     shoulder_z: float = _trait(0.098, 0.008)
     head_radius: float = _trait(0.052, 0.003)
-    head_x: float = _trait(0.022, 0.011)
+    head_x: float = _trait(0.022, 0.011, restless=2.5)
+    head_length: float = _trait(0.008, 0.005)
+    nod: float = _trait(0, 8, restless=4)
+    neck: float = _trait(0.033, 0.003)
     hair: float = _trait(0.0, 0.04)
     girth: float = _trait(1.0, 0.11)
     belly: float = _trait(1.0, 0.08)
+    chest: float = _trait(1.0, 0.08)
+    seat: float = _trait(0.005, 0.007)
     calf: float = _trait(1.0, 0.1)
+    ankle: float = _trait(0.027, 0.004)
+    shoe: float = _trait(0.014, 0.002)
+    step_width: float = _trait(0.04, 0.009)
+    toe_out: float = _trait(0.012, 0.012)
     foot: float = _trait(0.115, 0.007)
     hip_mean: float = _trait(9, 3.5)
-    hip_swing: float = _trait(21, 2.6)
+    hip_swing: float = _trait(21, 2.6, restless=1.5)
     knee_stance: float = _trait(14, 6)
     knee_swing: float = _trait(57, 6)
+    knee_phase: float = _trait(0.72, 0.015)
     push_off: float = _trait(16, 6)
-    arm_swing: float = _trait(14, 6)
-    elbow: float = _trait(18, 7)
-    lean: float = _trait(2, 2.6)
+    toe_lift: float = _trait(0, 4)
+    arm_swing: float = _trait(14, 6, restless=2)
+    arm_mean: float = _trait(-3, 4)
+    arm_out: float = _trait(0.018, 0.008)
+    elbow: float = _trait(18, 7, restless=1.5)
+    lean: float = _trait(2, 2.6, restless=1.5)
     period_s: float = _trait(1.08, 0.07)
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> Self:
         """Draw a new person."""
-        return cls().varied(rng, 1.0)
+        return cls()._moved(rng, [1.0] * len(fields(cls)))
 
     def varied(self, rng: np.random.Generator, share: float = WALK_VARIATION) -> Self:
         """Return this person on another walk."""
+        return self._moved(rng, [share * trait.metadata["restless"] for trait in fields(self)])
+
+    def _moved(self, rng: np.random.Generator, shares: list[float]) -> Self:
         changes = {
             trait.name: getattr(self, trait.name) + rng.normal(0, share * trait.metadata["spread"])
-            for trait in fields(self)
+            for trait, share in zip(fields(self), shares, strict=True)
         }
         return replace(self, **changes)
 
@@ -147,21 +164,24 @@ def draw(
     view_deg: float,
     colours: NDArray[np.uint8] | None = None,
     tilt_deg: float = 0.0,
+    distance: float = np.inf,
 ) -> None:
     """Draw pose `index`, in white or in a colour for each material.
 
     At `view_deg` 0 the walker faces the camera, at 90 left, at 180 away and at 270 right.
-    `tilt_deg` is how far the camera looks down.
+    `tilt_deg` is how far the camera looks down, from `distance` body heights away.
     """
     view, tilt = np.radians(view_deg), np.radians(tilt_deg)
     nearer = np.array([np.cos(view), 0, np.sin(view)])
     down = nearer * np.sin(tilt) - [0, np.cos(tilt), 0]
     scale = 1 << SUBPIXEL_BITS
     project = np.array([[-np.sin(view), 0, np.cos(view)], down]).T * height_px
-    ends = np.array([(part.start[index], part.end[index]) for part in body]) @ project + feet_xy
-    ends *= scale
-    radii = np.array([(part.start_radius, part.end_radius) for part in body]) * height_px * scale
-    radii = np.maximum(radii - scale / 2, 0)  # OpenCV's fill takes in the outline too.
+    middle = np.array([0, 0.5, 0])
+    points = np.array([(part.start[index], part.end[index]) for part in body]) - middle
+    zoom = 1 / (1 - points @ (nearer * np.cos(tilt) + [0, np.sin(tilt), 0]) / distance)
+    ends = (points @ project * zoom[..., None] + middle @ project + feet_xy) * scale
+    radii = np.array([(part.start_radius, part.end_radius) for part in body]) * zoom * height_px
+    radii = np.maximum(radii - 0.5, 0) * scale  # OpenCV's fill takes in the outline too.
     along = ends[:, 1] - ends[:, 0]
     across = along[:, ::-1] * [1, -1] / (np.hypot(*along.T)[:, None] + 1e-9)
     offsets = radii[:, :, None] * across[:, None]
@@ -209,33 +229,34 @@ def _leg(person: Person, pelvis: Floats, phases: Floats, side: int) -> list[Caps
     """Phase 0 is this leg's heel strike."""
     thigh = person.hip_mean + person.hip_swing * np.cos(2 * np.pi * (phases + 0.03))
     bend = 3 + person.knee_stance * _bump(phases, 0.15, 0.08)
-    shin = thigh - bend - person.knee_swing * _bump(phases, 0.72, 0.12)
+    shin = thigh - bend - person.knee_swing * _bump(phases, person.knee_phase, 0.12)
     sole = shin * (1 - _bump(phases, 0.25, 0.15)) - person.push_off * _bump(phases, 0.65, 0.07)
+    sole += person.toe_lift * _bump(phases, 0.95, 0.1)
     bone = (person.hip_y - 0.04) / 2
     hip = pelvis + np.array([0, 0, 0.048 * side])
     knee = hip + _hanging(thigh, bone)
     calf = knee + _hanging(shin - 4, bone / 3)
-    ankle = knee + _hanging(shin, bone)
+    ankle = knee + _hanging(shin, bone) + [0, 0, (person.step_width - 0.048) * side]
     heel = ankle + _hanging(sole - 30, 0.024)
-    toe = heel + _hanging(sole + 88, person.foot - 0.01)
+    toe = heel + _hanging(sole + 88, person.foot - 0.01) + [0, 0, person.toe_out * side]
     girth, calf_radius = person.girth, 0.035 * person.girth * person.calf
     return [
         Capsule(hip, knee, 0.049 * girth, 0.035 * girth, Material.TROUSERS),
         Capsule(knee, calf, 0.035 * girth, calf_radius, Material.TROUSERS),
-        Capsule(calf, ankle, calf_radius, 0.026 * girth * person.calf, Material.TROUSERS),
-        Capsule(heel, toe, 0.02, 0.013, Material.SHOES),
-        Capsule(ankle, toe, 0.022, 0.013, Material.SHOES),
+        Capsule(calf, ankle, calf_radius, person.ankle * girth, Material.TROUSERS),
+        Capsule(heel, toe, 0.02, person.shoe, Material.SHOES),
+        Capsule(ankle, toe, 0.022, person.shoe, Material.SHOES),
     ]
 
 
 def _head(person: Person, outfit: Outfit, neck: Floats) -> list[Capsule]:
     radius = person.head_radius
     skull = neck + np.array([person.head_x, 1 - person.shoulder_y - radius, 0])
-    jaw = skull + np.array([0.022, -0.048, 0])
-    crown = skull + np.array([-0.008, 0.002, 0])
+    jaw = skull + _hanging(25 - person.nod, 0.053)
+    crown = skull + _hanging(-104 - person.nod, person.head_length)
     nape = crown + np.array([-0.014, -0.015 - 2 * max(person.hair, 0), 0])
     parts = [
-        Capsule(neck, skull, 0.034 * person.girth, 0.03, Material.SKIN),
+        Capsule(neck, skull, person.neck * person.girth, person.neck - 0.004, Material.SKIN),
         Capsule(skull, jaw, radius, 0.03, Material.SKIN),
         Capsule(crown, nape, radius, 0.036, Material.HAIR),
     ]
@@ -252,11 +273,11 @@ def _trunk(
     waist_radius = radius * person.belly
     parts = []
     for side, thigh in ((1, legs[0]), (-1, legs[len(legs) // 2])):
-        hip = pelvis + np.array([0, 0.03, 0.035 * side])
+        hip = pelvis + np.array([-person.seat, 0.03, 0.035 * side])
         chest = neck + np.array([0, -0.04, (person.shoulder_z - 0.055) * side])
         waist = 0.6 * hip + 0.4 * chest + [waist_radius - radius, 0, 0]
         parts.append(Capsule(hip, waist, radius, waist_radius, Material.TOP))
-        parts.append(Capsule(waist, chest, waist_radius, radius, Material.TOP))
+        parts.append(Capsule(waist, chest, waist_radius, radius * person.chest, Material.TOP))
         if outfit.coat:
             # The skirt of a coat follows the thigh part of the way, and ends in a straight hem.
             swing = (thigh.end - thigh.start) * [outfit.hem * 3, 0, 0]
@@ -276,10 +297,10 @@ def _trunk(
 def _arm(person: Person, outfit: Outfit, neck: Floats, phases: Floats, side: int) -> list[Capsule]:
     carrying = side == 1 and outfit.bag in ("hand", "hip")
     swing = 0.0 if carrying or outfit.pockets else abs(person.arm_swing)
-    upper = -swing * np.cos(2 * np.pi * phases) - (14 if outfit.pockets else 3)
+    upper = -swing * np.cos(2 * np.pi * phases) + (-14 if outfit.pockets else person.arm_mean)
     lower = upper + (45 if outfit.pockets else person.elbow) + 0.6 * np.maximum(upper, 0)
     shoulder = neck + np.array([0, -0.015, person.shoulder_z * side])
-    elbow = shoulder + _hanging(upper, 0.17) + [0, 0, 0.018 * side]
+    elbow = shoulder + _hanging(upper, 0.17) + [0, 0, person.arm_out * side]
     wrist = elbow + _hanging(lower, 0.145)
     fingers = wrist + _hanging(lower, 0.055)
     radius = 0.027 * person.girth + outfit.coat / 2

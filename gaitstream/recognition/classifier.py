@@ -1,0 +1,63 @@
+"""LC-PSO-ELM as the last stage of `combined`, in place of nearest neighbour."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstream.gait.walk import Walk
+from gaitstream.recognition.bands import AXES, BANDS
+from gaitstream.recognition.description import describe
+from gaitstream.recognition.evidence import trust
+from gaitstream.recognition.matching import Matcher
+from gaitstream.recognition.papers.network import Network
+from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
+
+MAX_INPUTS = 122
+"""The swarm's time and memory grow with the inputs."""
+NODES = 250
+RIDGE = 1e-2
+PARTICLES, ITERATIONS = 100, 30
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkRanker:
+    """The trusted bands, reduced to the axes along which the enrolled people differ, classified."""
+
+    matcher: Matcher
+    reduction: Floats
+    """Shape (bands * AXES, inputs)."""
+    network: Network
+
+    def scores(self, walks: Sequence[Walk]) -> Floats:
+        """Return shape (walks, people)."""
+        return self.network.outputs(_features(self.matcher, walks) @ self.reduction)
+
+    def export(self) -> Arrays:
+        """Return the arrays that `load` takes."""
+        return {"reduction": self.reduction, **self.network.export()}
+
+
+def fit(walks: Sequence[Walk], labels: Labels, matcher: Matcher) -> NetworkRanker:
+    """Run the swarm on the enrolled walks."""
+    from gaitstream.recognition.papers.elm import LCPSOELM  # Workers never load scikit-learn.
+
+    looks = np.hstack(list(matcher.looks - matcher.looks.mean(axis=1, keepdims=True)))
+    axes = np.linalg.svd(looks, full_matrices=False).Vh[: min(MAX_INPUTS, len(looks) - 1)]
+    reduction = np.ascontiguousarray(axes.T)
+    swarm = LCPSOELM(NODES, RIDGE, PARTICLES, ITERATIONS, random_state=0)
+    swarm.fit(_features(matcher, walks) @ reduction, labels)
+    return NetworkRanker(matcher, reduction, swarm.network_)
+
+
+def load(arrays: Arrays, people: int, matcher: Matcher) -> NetworkRanker:
+    """Rebuild the ranker. Raises ValueError unless the arrays fit together."""
+    reduction = checked(arrays, "reduction", np.float32, len(BANDS) * AXES, None)
+    return NetworkRanker(matcher, reduction, Network.load(arrays, reduction.shape[1], people))
+
+
+def _features(matcher: Matcher, walks: Sequence[Walk]) -> Floats:
+    """Return shape (walks, bands * AXES). A covered band is set to the gallery's mean."""
+    described = [describe(walk) for walk in walks]
+    centred = matcher.project(described) - matcher.looks.mean(axis=1, keepdims=True)
+    return np.hstack(list(centred * trust(matcher.distances(described))[:, :, None]))

@@ -1,0 +1,46 @@
+"""All that the recogniser needs of one walk. It does not depend on who is enrolled."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from gaitstream.gait.walk import Walk
+from gaitstream.recognition.bands import shipped_prior
+from gaitstream.recognition.outline import outline_map
+from gaitstream.recognition.ranker import Floats
+
+OUTLINE_LENGTHS = (0.5, 2.5)
+"""Against a generated walker's. Less is part of a body; more is a body in shreds, or clutter."""
+MAX_ASTRAY = 0.25
+"""The share of the outline that may lie where no walker reaches."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Description:
+    coordinates: Floats
+    """Shape (bands, AXES). The walk's cycles are pooled, so each one makes it less noisy."""
+    angle_deg: float
+    """0 from the front or back, 90 from the side. Good to about 10 degrees."""
+    legible: bool
+    """The silhouettes are enough like a person to be judged."""
+
+
+_described: WeakKeyDictionary[Walk, Description] = WeakKeyDictionary()
+
+
+def describe(walk: Walk) -> Description:
+    """Return the walk's description, which is kept for as long as the walk is."""
+    if walk not in _described:
+        _described[walk] = describe_outline(outline_map(walk))
+    return _described[walk]
+
+
+def describe_outline(outline: Floats) -> Description:
+    """Describe a walk from its outline map."""
+    prior = shipped_prior()
+    lengths = outline**2
+    length = float(lengths.sum())
+    shortest, longest = np.multiply(OUTLINE_LENGTHS, np.vdot(prior.mean, prior.mean))
+    legible = shortest < length < longest and lengths[~prior.body].sum() < MAX_ASTRAY * length
+    return Description(prior.coordinates(outline), prior.angle_deg(outline), bool(legible))

@@ -1,0 +1,54 @@
+"""The stranger gate: is the first choice far enough ahead of everyone else to be named?
+
+A stranger resembles someone most, but seldom by much: the lead falls off exponentially. So one
+number, its scale, gives the threshold for any wrong-name rate. The gallery measures that scale by
+letting each enrolled walk try its luck with its own person taken out.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from gaitstream.recognition.description import Description
+from gaitstream.recognition.evidence import evidence
+from gaitstream.recognition.matching import Matcher
+from gaitstream.recognition.ranker import Floats, Labels
+
+LONE_SCALE = 0.075
+"""The scale of a stranger's lead when there is nobody to compare with."""
+PRIOR_PEOPLE = 4
+"""With this many other people enrolled, the gallery's own scale weighs as much as LONE_SCALE."""
+CAUTION = 1.1
+"""Widens the measured scale, since a few people show less than all strangers can do."""
+SURE_SHARE = 0.1
+"""Naming a walker who is still in view takes several looks, so it gets this share of the rate."""
+MAX_TRIALS = 600
+"""Walks that stand in for strangers. More would slow a large gallery's fit and change nothing."""
+
+
+def lead(scores: Floats, choice: int) -> float:
+    """Return by how much `choice` is ahead of every other person. Negative if it is behind.
+
+    >>> lead(np.array([0.25, 0.75, 0.5]), 1), lead(np.array([0.75]), 0)
+    (0.25, 0.75)
+    """
+    return float(scores[choice] - np.delete(scores, choice).max(initial=0))
+
+
+def threshold(scale: float, wrong_name_rate: float) -> float:
+    """Return the lead that this share of strangers reaches."""
+    return -scale * math.log(wrong_name_rate)
+
+
+def stranger_scale(matcher: Matcher, walks: Sequence[Description], labels: Labels) -> float:
+    """Return the scale of the lead that strangers get against this gallery."""
+    others = int(labels.max())
+    if not others:
+        return LONE_SCALE
+    some = slice(None, None, -(-len(walks) // MAX_TRIALS))
+    distances = matcher.distances(walks[some])
+    distances[:, np.arange(distances.shape[1]), labels[some]] = np.inf
+    leads = np.array([lead(scores, scores.argmax()) for scores in evidence(distances)])
+    measured = CAUTION * math.sqrt(np.mean(leads**2) / 2)
+    return (others * measured + PRIOR_PEOPLE * LONE_SCALE) / (others + PRIOR_PEOPLE)

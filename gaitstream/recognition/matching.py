@@ -1,0 +1,155 @@
+"""How far a walk is from each enrolled person, band by band.
+
+Distances are squared, and in units of this gallery's distance between two different people: about
+1 for a stranger, and well under for the same person.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaitstream.recognition.bands import AXES, BANDS
+from gaitstream.recognition.description import Description
+from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
+
+SAME_ANGLE_DEG = 20.0
+"""Walks this close in angle are averaged into one look, and their people can be compared."""
+PEOPLE_APART = 40.0
+"""The distance between two people in a narrow band of clean video, on the prior's axes."""
+CLEAN_SCATTER = 8.0
+"""The same for a walk and its walker's mean. It stands in until someone has two walks."""
+PRIOR_PEOPLE = 3
+"""With this many other people enrolled, the gallery's own distances weigh as much as those two."""
+MAX_COMPARED_LOOKS = 300
+"""Enough to find the typical distance between people. All pairs of thousands would be slow."""
+
+
+@dataclass(frozen=True, eq=False)
+class Matcher:
+    """The enrolled looks. A look is the mean of one person's walks from one angle."""
+
+    transform: Floats
+    """Shape (bands, AXES, AXES): from the prior's axes to this gallery's."""
+    looks: Floats
+    """Shape (bands, looks, AXES), on this gallery's axes, in the order of their people."""
+    owners: Labels
+    angles_deg: Floats
+
+    def project(self, walks: Sequence[Description]) -> Floats:
+        """Return shape (bands, walks, AXES): the walks on this gallery's axes."""
+        return np.stack([walk.coordinates for walk in walks], axis=1) @ self.transform
+
+    def distances(self, walks: Sequence[Description]) -> Floats:
+        """Return shape (bands, walks, people): the distance to each person's nearest look."""
+        distances = squared_distances(self.project(walks), self.looks, self._look_lengths)
+        if len(self._first_looks) == len(self.owners):
+            return distances
+        return np.minimum.reduceat(distances, self._first_looks, axis=2)
+
+    def export(self) -> Arrays:
+        """Return the arrays that `load` takes."""
+        return asdict(self)
+
+    @classmethod
+    def load(cls, arrays: Arrays, people: int) -> Self:
+        """Rebuild a matcher. Raises ValueError unless the arrays fit together."""
+        owners = checked(arrays, "owners", np.intp, None)
+        if (np.diff(owners) < 0).any() or not np.array_equal(np.unique(owners), np.arange(people)):
+            raise ValueError("the model's looks do not belong to its people")
+        return cls(
+            checked(arrays, "transform", np.float32, len(BANDS), AXES, AXES),
+            checked(arrays, "looks", np.float32, len(BANDS), len(owners), AXES),
+            owners,
+            checked(arrays, "angles_deg", np.float32, len(owners)),
+        )
+
+    @cached_property
+    def _look_lengths(self) -> Floats:
+        return _lengths(self.looks)
+
+    @cached_property
+    def _first_looks(self) -> NDArray[np.intp]:
+        return np.flatnonzero(np.diff(self.owners, prepend=-1))
+
+
+def fit_matcher(walks: Sequence[Description], labels: Labels) -> Matcher:
+    """Average the walks into looks, and learn how this site's walks vary and its people differ."""
+    points = np.stack([walk.coordinates for walk in walks], axis=1)
+    walk_angles = np.array([walk.angle_deg for walk in walks], np.float32)
+    groups = _group(labels, walk_angles)
+    looks = np.stack([points[:, group].mean(axis=1) for group in groups], axis=1)
+    owners = labels[[group[0] for group in groups]]
+    angles_deg = np.array([walk_angles[group].mean() for group in groups])
+
+    residuals = _residuals(points, groups)
+    whitening = _whitening(residuals, freedom=len(walks) - len(groups))
+    scatter = np.median(_lengths(residuals), axis=1) if residuals.size else CLEAN_SCATTER
+    expected = PEOPLE_APART * np.array([band.breadth for band in BANDS.values()]) + scatter
+    unit = _unit(looks @ whitening, owners, angles_deg, expected)
+    transform = (whitening / np.sqrt(unit)[:, None, None]).astype(np.float32)
+    return Matcher(transform, looks @ transform, owners, angles_deg)
+
+
+def squared_distances(points: Floats, others: Floats, other_lengths: Floats) -> Floats:
+    """Map shapes (bands, m, AXES) and (bands, n, AXES) to (bands, m, n)."""
+    products = points @ others.mT
+    return np.maximum(_lengths(points)[:, :, None] + other_lengths[:, None] - 2 * products, 0)
+
+
+def _lengths(points: Floats) -> Floats:
+    return np.asarray(np.vecdot(points, points))
+
+
+def _group(labels: Labels, angles_deg: Floats) -> list[list[int]]:
+    """Return the walks of each look."""
+    groups: list[list[int]] = []
+    for walk in np.lexsort((angles_deg, labels)).tolist():
+        first = groups[-1][0] if groups else walk
+        alike = (
+            labels[walk] == labels[first] and angles_deg[walk] - angles_deg[first] < SAME_ANGLE_DEG
+        )
+        if groups and alike:
+            groups[-1].append(walk)
+        else:
+            groups.append([walk])
+    return groups
+
+
+def _residuals(points: Floats, groups: list[list[int]]) -> Floats:
+    """Return how each walk strays from its look, scaled up for having pulled the look its way."""
+    residuals = [points[:, :0]]
+    for group in groups:
+        if (count := len(group)) > 1:
+            members = points[:, group]
+            residuals.append(
+                (members - members.mean(axis=1)[:, None]) * (count / (count - 1)) ** 0.5
+            )
+    return np.concatenate(residuals, axis=1)
+
+
+def _whitening(residuals: Floats, freedom: int) -> Floats:
+    """Shrink the directions in which one person's walks differ, the more the surer they are.
+
+    No direction is dropped: a stranger may differ in one that no enrolled person does.
+    """
+    scatter = (residuals.mT @ residuals).astype(np.float64)
+    total = np.trace(scatter, axis1=1, axis2=2)[:, None, None] + freedom * 1e-3 + 1e-9
+    factor = np.linalg.cholesky(np.eye(AXES) + freedom * scatter / total)
+    return np.linalg.inv(factor).mT.astype(np.float32)
+
+
+def _unit(looks: Floats, owners: Labels, angles_deg: Floats, expected: Floats) -> Floats:
+    """Return each band's typical distance between two people seen from one angle."""
+    some = slice(None, None, -(-len(owners) // MAX_COMPARED_LOOKS))
+    looks, owners, angles_deg = looks[:, some], owners[some], angles_deg[some]
+    pairs = (owners[:, None] != owners) & (abs(angles_deg[:, None] - angles_deg) < SAME_ANGLE_DEG)
+    if not pairs.any():
+        return expected
+    found = np.median(squared_distances(looks, looks, _lengths(looks))[:, pairs], axis=1)
+    others = len(np.unique(owners[pairs.any(axis=1)])) - 1
+    weight = others / (others + PRIOR_PEOPLE)
+    return np.asarray(np.maximum(found, 1) ** weight * expected ** (1 - weight))
