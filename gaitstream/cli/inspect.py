@@ -48,7 +48,7 @@ def inspect(
     from gaitstream.inspection.sheet import draw_sheet
     from gaitstream.video.source import source_from
 
-    settings = settings_from({"ingest.fps": fps, "ingest.skip_empty": False})
+    settings = settings_from({"ingest.fps": fps})
     source = source_from(argument, settings)
     _check_output(sheet, ".png", source.path)
     if video:

@@ -42,6 +42,8 @@ def extract(
         del opening  # Whole frames, which would otherwise stay for as long as the camera runs.
         try:
             for frame in video.frames(lambda: watcher.busy, subtractor.stirred):
+                if stop.is_set():
+                    break
                 if frame.restart:
                     yield from watcher.finish()
                 movement = subtractor.update(frame, watcher.protected(frame.time_s))

@@ -9,9 +9,10 @@ from uuid import uuid4
 import numpy as np
 
 from gaitstream.extraction.tally import Tally
-from gaitstream.gait.cycles import MAX_GAP_S, CycleDetector, Found
+from gaitstream.gait.cycles import MAX_GAP_S, CycleDetector
 from gaitstream.gait.drops import Drop
 from gaitstream.gait.facing import faces_right
+from gaitstream.gait.run import Found
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gait.walk import MAX_WALK_CYCLES, Walk
 from gaitstream.gait.walking import Heading

@@ -2,15 +2,11 @@
 
 from bisect import bisect_left
 from collections import Counter
-from dataclasses import dataclass
-
-import numpy as np
 
 from gaitstream.gait.drops import Drop
-from gaitstream.gait.period import PATIENCE_S, TYPICAL_CYCLE_S, WINDOW_S, legs_of, rhythm_of
-from gaitstream.gait.walk import MAX_CYCLE_FRAMES, SIZE, Cycle
-from gaitstream.gait.walking import Heading, body_fault, heading_of, pace_fault
-from gaitstream.vision.silhouette import Outline, Path, normalise, path_of
+from gaitstream.gait.period import PATIENCE_S, TYPICAL_CYCLE_S, WINDOW_S
+from gaitstream.gait.run import Found, Run
+from gaitstream.vision.silhouette import Outline
 
 FIRST_TRY_S = 0.9
 """The shortest run of frames in which one step can be seen to repeat."""
@@ -24,17 +20,8 @@ WORTH_A_CYCLE = 0.2
 """Share of a cycle that a run's last frames must fill to earn an overlapping cycle."""
 MIN_FRAMES = 5
 """Fewer show too few poses to tell a walk by."""
-AREA_CHANGE = 0.35
-"""A frame whose area is off by more has lost half the body or gained something else."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Found:
-    """A cycle as the camera saw it, not yet mirrored."""
-
-    cycle: Cycle
-    heading: Heading
-    end_s: float
+WALKER_DIP = 0.2
+"""Legs in video must repeat this well to start a walk. Ragged edges alone reach about half that."""
 
 
 class CycleDetector:
@@ -90,28 +77,24 @@ class CycleDetector:
         self._next_try_s = self._run[-1].time_s + RETRY_S
         if len(self._run) < MIN_FRAMES:
             return self._give_up(len(self._run), Drop.SHORT) if final else []
-        path = path_of(self._run)
+        run = Run(self._run)
         first = self._frames(self._used, self._period_s or TYPICAL_CYCLE_S)
-        if fault := pace_fault(path[first], self._trusted):
-            return self._skip(fault)
-        coarse = normalise(self._run, path, SIZE // 2)
-        if fault := body_fault(coarse[first], heading_of(path[first]), self._trusted):
+        if fault := run.fault(first, self._trusted):
             return self._skip(fault)
         self.promising = True
-        span_s = path.time_s[-1] - path.time_s[0]
-        rhythm = rhythm_of(legs_of(coarse), path.time_s, heading_of(path).ambling)
-        if rhythm and (final or span_s >= rhythm.needs_s):
-            period_s = rhythm.period_s
-        elif not final and span_s < WINDOW_S:
+        span_s = self._run[-1].time_s - self._run[0].time_s
+        rhythm = run.rhythm()
+        known = self._period_s or self._trusted
+        if rhythm and (known or rhythm.dip >= WALKER_DIP) and (final or span_s >= rhythm.needs_s):
+            return self._close(run, rhythm.period_s, final)
+        if not final and span_s < WINDOW_S:
             return []
-        elif self._period_s or self._trusted:
-            period_s = self._period_s or TYPICAL_CYCLE_S
-        else:
-            return self._skip(Drop.NOT_WALKING if span_s >= PATIENCE_S else Drop.SHORT)
-        return self._close(path, period_s, final)
+        if known:
+            return self._close(run, self._period_s or TYPICAL_CYCLE_S, final)
+        return self._skip(Drop.NOT_WALKING if span_s >= PATIENCE_S else Drop.SHORT)
 
-    def _close(self, path: Path, period_s: float, final: bool) -> list[Found]:
-        frames = self._frames(self._used, period_s)
+    def _close(self, run: Run, period_s: float, final: bool) -> list[Found]:
+        """Make a cycle of this length from the first fresh frames, once there are enough."""
         if self._fresh_s() < period_s:
             if not final:
                 self._next_try_s = self._run[self._used].time_s + period_s
@@ -120,31 +103,33 @@ class CycleDetector:
                 return self._overlapping(period_s)
             if self._fresh_s() < NEARLY_WHOLE * period_s:
                 return self._give_up(len(self._run), Drop.SHORT)
-        if fault := pace_fault(path[frames], self._trusted):
-            return self._skip(fault)
-        found = _cycle(self._run[frames], path[frames], period_s)
+        frames = self._frames(self._used, period_s)
+        found = run.cycle(frames, period_s, self._trusted)
+        if isinstance(found, Drop):
+            return self._skip(found)
         self._run, self._used = self._run[frames.start :], frames.stop - frames.start
         self._period_s, self._next_try_s, self.fault = period_s, 0.0, None
         return [found]
 
     def _overlapping(self, period_s: float) -> list[Found]:
         """Make a cycle that ends with the run, and so overlaps the one before."""
-        path = path_of(self._run)
-        start_s = path.time_s[-1] - period_s + _frame_s(self._run) / 2
-        frames = slice(min(bisect_left(path.time_s, start_s), len(self._run) - 2), len(self._run))
-        if fault := pace_fault(path[frames], self._trusted):
-            return self._give_up(len(self._run) - self._used, fault)
+        start = self._index(self._run[-1].time_s - period_s + _frame_s(self._run) / 2)
+        frames = slice(min(start, len(self._run) - 2), len(self._run))
+        found = Run(self._run).cycle(frames, period_s, self._trusted)
+        if isinstance(found, Drop):
+            return self._give_up(len(self._run) - self._used, found)
         self._used = len(self._run)
-        return [_cycle(self._run[frames], path[frames], period_s)]
+        return [found]
+
+    def _index(self, time_s: float) -> int:
+        return bisect_left(self._run, time_s, key=lambda outline: outline.time_s)
 
     def _frames(self, start: int, seconds: float) -> slice:
-        end_s = self._run[start].time_s + seconds - _frame_s(self._run) / 2
-        stop = bisect_left(self._run, end_s, key=lambda outline: outline.time_s)
+        stop = self._index(self._run[start].time_s + seconds - _frame_s(self._run) / 2)
         return slice(start, max(stop, start + 2))
 
     def _skip(self, fault: Drop) -> list[Found]:
-        end_s = self._run[self._used].time_s + RETRY_S
-        stop = bisect_left(self._run, end_s, key=lambda outline: outline.time_s)
+        stop = self._index(self._run[self._used].time_s + RETRY_S)
         return self._give_up(stop - self._used, fault)
 
     def _give_up(self, count: int, fault: Drop) -> list[Found]:
@@ -159,16 +144,3 @@ class CycleDetector:
 
 def _frame_s(outlines: list[Outline]) -> float:
     return (outlines[-1].time_s - outlines[0].time_s) / (len(outlines) - 1)
-
-
-def _cycle(outlines: list[Outline], path: Path, period_s: float) -> Found:
-    fill = np.array([outline.area for outline in outlines]) / path.height**2
-    usual = np.sort(fill)[len(fill) // 2]
-    keep = np.flatnonzero((np.abs(fill / usual - 1) <= AREA_CHANGE) | path.precut)
-    if len(keep) > MAX_CYCLE_FRAMES:
-        keep = keep[np.arange(MAX_CYCLE_FRAMES) * len(keep) // MAX_CYCLE_FRAMES]
-    silhouettes = normalise([outlines[index] for index in keep], path[keep], SIZE) > 127
-    heading = heading_of(path)
-    stride = abs(heading.right) * period_s
-    cycle = Cycle(silhouettes, outlines[0].time_s, period_s, float(np.median(path.height)), stride)
-    return Found(cycle, heading, outlines[-1].time_s)

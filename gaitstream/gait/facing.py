@@ -8,7 +8,7 @@ SOLES = SIZE // 16
 """Rows at the bottom of a silhouette that hold mostly the planted foot."""
 FOOT_SPEED = 0.7 * SIZE
 """Pixels a second at which a planted foot slides back under a centred body, seen from the side."""
-SURE = 0.09
+SURE = 0.065
 """A weaker lean either way comes from a walker seen from the front, who needs no mirroring."""
 
 

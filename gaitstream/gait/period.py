@@ -70,10 +70,10 @@ def difference_by_lag(legs: NDArray[np.float32], time_s: Series) -> tuple[Series
     return lags, curve
 
 
-def rhythm_of(legs: NDArray[np.float32], time_s: Series, ambling: bool) -> Rhythm | None:
+def rhythm_of(legs: NDArray[np.float32], time_s: Series, longest_step_s: float) -> Rhythm | None:
     """Return the cycle's length, or None if the legs have not yet repeated.
 
-    For an `ambling` walker, a repeat that would be a brisk cycle is taken for one slow step.
+    A slow step lasts as long as a brisk cycle. `longest_step_s` tells them apart, where known.
     """
     lags, curve = difference_by_lag(legs, time_s)
     depths = 1 - curve / np.maximum(np.maximum.accumulate(curve), 1e-6)
@@ -88,7 +88,7 @@ def rhythm_of(legs: NDArray[np.float32], time_s: Series, ambling: bool) -> Rhyth
         return None
     halves = [each for each in dips if abs(rivals[0][0] / each[0] - 2) < UNEVEN / 3]
     lag_s, dip = next((each for each in halves if each[0] >= SHORTEST_CYCLE_S), rivals[0])
-    if lag_s >= (LONGEST_CYCLE_S / 2 if ambling else SHORTEST_CYCLE_S):
+    if lag_s >= max(SHORTEST_CYCLE_S, min(longest_step_s, LONGEST_CYCLE_S / 2)):
         outdone = RIVAL * depths[-1] > dip
         needs_s = WINDOW_S if outdone else max(lag_s + MIN_OVERLAP_S, CONFIRM_S)
     elif whole := [each for each in dips if abs(each[0] / lag_s - 2) < UNEVEN]:

@@ -1,26 +1,28 @@
-"""Tell one walking person from everything else that moves."""
+"""Where a track is heading, and whether it keeps a walker's steady pace."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from gaitstream.gait.drops import Drop
-from gaitstream.gait.period import legs_of
 from gaitstream.gait.walk import Direction
-from gaitstream.vision.frame import Plane
 from gaitstream.vision.silhouette import Path, Series
 
 SIDEWAYS = 0.15
 """Body heights a second across the picture: a walk about 11 degrees off the line of sight."""
 IN_DEPTH = 0.025
 """Body heights a second down the picture: feet that approach a waist-high camera from 30 m."""
+BRISK = 0.4
+"""Body heights a second across the picture, which swaying or a ragged mask does not reach."""
 RUNNING = 1.6
 """Body heights a second. Walkers do about 0.8; runners and cyclists do more than this."""
-SLOW = 0.45
-"""Body heights a second, under which a step can last as long as a brisk walker's whole cycle."""
+LONGEST_STEP = 0.48
+"""Body heights. A whole cycle covers more."""
+SIDE_ON = 8
+"""A walker who moves this many times more across the picture than down it is seen from the side."""
 STRETCHES = 7
 """A cycle's pace is checked in this many parts, each a frame long at the lowest frame rate."""
-SLOWING = 0.25
+SLOWING = 0.2
 """A part at under this share of the usual pace is a stop or a turn."""
 DEPTH_WEIGHT = 3.0
 """A step towards the camera shows about this many times less than a step across it."""
@@ -42,9 +44,10 @@ class Heading:
         return "unknown"
 
     @property
-    def ambling(self) -> bool:
-        """Slow and straight across the picture, as opposed to brisk and at a sharp angle."""
-        return max(SIDEWAYS, 8 * abs(self.nearer)) < abs(self.right) < SLOW
+    def longest_step_s(self) -> float:
+        """How long one step could last at this pace; 0 if the view does not show the pace."""
+        side_on = abs(self.right) > max(SIDEWAYS, SIDE_ON * abs(self.nearer))
+        return LONGEST_STEP / abs(self.right) if side_on else 0.0
 
     def turned_from(self, other: "Heading") -> bool:
         """Say whether the two differ by more than 60 degrees."""
@@ -80,8 +83,8 @@ def _keeps_pace(path: Path) -> bool:
     marks_s = np.linspace(path.time_s[0], path.time_s[-1], STRETCHES + 1)
     moves = np.diff(np.interp(marks_s, path.time_s, path.centre))
     paces = moves / (marks_s[1] - marks_s[0]) / path.height.mean()
-    usual = paces[np.abs(paces).argsort()[STRETCHES // 2]]
-    return bool(abs(usual) < 2 * SIDEWAYS or (paces / usual).min() > SLOWING)
+    usual = paces[np.abs(paces).argsort()[-2]]  # The quickest may be a slip of the mask.
+    return bool(abs(usual) < BRISK or (paces / usual).min() > SLOWING)
 
 
 def _keeps_depth(path: Path, heading: Heading) -> bool:
@@ -91,21 +94,6 @@ def _keeps_depth(path: Path, heading: Heading) -> bool:
     feet, half = path.top + path.height, len(path.top) // 2
     steps = [feet[start : start + half].mean() for start in (0, (half + 1) // 2, len(feet) - half)]
     return bool((np.diff(steps) * heading.nearer > 0).all())
-
-
-def body_fault(silhouettes: Plane, heading: Heading, trusted: bool) -> Drop | None:
-    """Return why `silhouettes` do not show one person whose legs move."""
-    size = silhouettes.shape[1]
-    gei = silhouettes.mean(axis=0, dtype=np.float32) / 255
-    widths = gei.mean(axis=1)
-    head, trunk = widths[: size // 8].mean(), widths[size // 5 : size // 2].mean()
-    if not trusted and not (0.1 < trunk < 0.42 and head < 0.8 * trunk):
-        return Drop.SHAPE
-    legs = legs_of(silhouettes)
-    swing = legs.var(axis=0).sum() / max(legs.mean(axis=0).sum(), 1)
-    if swing < 0.02:
-        return Drop.NOT_WALKING
-    return None
 
 
 def _slope(time_s: Series, values: Series) -> float:

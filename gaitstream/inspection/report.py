@@ -30,6 +30,8 @@ def watch(
     on_progress: Callable[[float], None],
 ) -> tuple[Record, InputError | None]:
     """Return what was seen until the end, `seconds` or `stop`, and the damage if there was any."""
+    every_frame = settings.ingest.model_copy(update={"skip_empty": False})
+    settings = settings.model_copy(update={"ingest": every_frame})
     record = Record(source.options)
     takers: list[Record | Movie] = [record]
 

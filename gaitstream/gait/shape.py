@@ -1,0 +1,71 @@
+"""Tell the silhouettes of one person whose legs swing from those of anything else.
+
+Widths are shares of body height. The limits leave room for coats, bags and ragged masks.
+"""
+
+import numpy as np
+
+from gaitstream.gait.drops import Drop
+from gaitstream.gait.period import legs_of
+from gaitstream.gait.walk import SIZE
+from gaitstream.gait.walking import BRISK, Heading
+from gaitstream.vision.foreground import Mask
+from gaitstream.vision.frame import Plane
+
+COARSE = SIZE // 2
+"""Side of the silhouettes that are checked, which keeps the check cheap."""
+BROW, TRUNK, SHINS = slice(1, 4), slice(6, 16), slice(24, 29)
+"""Rows of a coarse silhouette."""
+
+TRUNK_WIDTH = (0.07, 0.42)
+"""From a slim side view with holes in it to a padded coat from the front."""
+SOLID = 0.65
+"""Each row of a trunk has a pixel that is set in at least this share of frames, on average."""
+ONE_HEAD, HOOD = 0.2, 0.28
+"""A wider head is suspect, and one wider than a hood is two."""
+LEGS_TOGETHER = 0.26
+"""One walker's shins close to less than this in each step. Two walkers' shins never do."""
+THIRD_LEG = 0.25
+"""Share of frames with three shins, above which a bag or a stick is not the likely cause."""
+STILL = 0.02
+"""Legs that swing less than this, as variance over area, differ only by noise."""
+STRIDING = 0.12
+"""The least swing of someone who crosses the picture briskly."""
+
+
+def shape_fault(silhouettes: Plane, heading: Heading, trusted: bool) -> Drop | None:
+    """Return why coarse silhouettes are not one walker's. `trusted` ones are known to be human."""
+    frames = silhouettes > 127
+    if _two_people(frames) or not (trusted or _human(frames, heading)):
+        return Drop.SHAPE
+    legs = legs_of(silhouettes)
+    swing = legs.var(axis=0).sum() / max(legs.mean(axis=0).sum(), 1)
+    return Drop.NOT_WALKING if swing < (STRIDING if abs(heading.right) > BRISK else STILL) else None
+
+
+def _human(frames: Mask, heading: Heading) -> bool:
+    gei = frames.mean(axis=0)
+    head, trunk, shins = (gei[rows].mean() for rows in (BROW, TRUNK, SHINS))
+    head_on = heading.direction in ("towards", "away")
+    return bool(
+        TRUNK_WIDTH[0] < trunk < TRUNK_WIDTH[1]
+        and gei[TRUNK].max(axis=1).mean() > SOLID
+        and np.median(_spans(frames[:, BROW])) < HOOD
+        and (not head_on or (0 < head < 0.7 * trunk and 0 < shins < trunk))
+    )
+
+
+def _two_people(frames: Mask) -> bool:
+    """Any one sign also comes from a poor mask, so it takes two."""
+    shins = frames[:, SHINS]
+    legs = (shins[..., 1:] & ~shins[..., :-1]).sum(axis=2)
+    wide_head = np.median(_spans(frames[:, BROW])) > ONE_HEAD
+    apart = np.sort(_spans(shins).mean(axis=1))[len(frames) // 7] > LEGS_TOGETHER
+    third_leg = ((legs >= 3).sum(axis=1) >= 2).mean() > THIRD_LEG
+    return sum(map(int, (wide_head, apart, third_leg))) >= 2
+
+
+def _spans(frames: Mask) -> np.ndarray:
+    """Return each row's width from its first pixel to its last."""
+    inner = COARSE - frames.argmax(axis=2) - frames[..., ::-1].argmax(axis=2)
+    return np.where(frames.any(axis=2), inner / COARSE, 0)
