@@ -99,7 +99,7 @@ def show(name: str, as_json: bool) -> None:
 @json_option
 @config_option
 def check(names: tuple[str, ...], as_json: bool) -> None:
-    """Say who needs more walks, has an odd one, or looks like another."""
+    """Say how each enrolment could be better."""
     from dataclasses import asdict
 
     from gaitstream.gallery.people import find
@@ -232,7 +232,7 @@ def forget(name: str, yes: bool, redis: str | None) -> None:
 @redis_option
 @config_option
 def purge(redis: str | None) -> None:
-    """Erase whoever has expired, and finish erasures that Redis missed.
+    """Erase whoever has expired, and finish all erasures.
 
     `run` and `worker deliver` do this by themselves.
     """

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from gaitstream.errors import InputError
@@ -144,7 +144,8 @@ def keep_walk(gallery: Gallery, sighting: Sighting, person_id: str | None = None
         if person_id:
             erased = not gallery.value("SELECT 1 FROM people WHERE id = ?", person_id)
         else:  # An unknown walk from before an erasure may be that person's.
-            erased = gallery.value("SELECT 1 FROM erasures WHERE time >= ?", ended)
+            opened = sighting.started_at - timedelta(seconds=sighting.start_s or 0)
+            erased = gallery.value("SELECT 1 FROM erasures WHERE time >= ?", to_stored(opened))
         if not erased:
             facts = (sighting.track, ended, printable(sighting.camera), person_id or None)
             gallery.db.execute(

@@ -16,6 +16,7 @@ _VERSION_1 = (
         generation INTEGER NOT NULL,
         former_id TEXT,
         redis_address TEXT,
+        redis_prefix TEXT,
         recipe TEXT,
         history_days REAL,
         silhouette_hours REAL

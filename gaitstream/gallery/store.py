@@ -143,7 +143,10 @@ class Gallery:
         if self._locked:
             yield
             return
-        descriptor = os.open(f"{self.path}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+        try:
+            descriptor = os.open(f"{self.path}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+        except OSError as error:
+            raise SetupError(f"Cannot write in {self.path.parent}: {error.strerror}.") from None
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             self._locked = True

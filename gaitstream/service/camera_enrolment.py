@@ -9,7 +9,7 @@ from gaitstream.errors import SetupError
 from gaitstream.gallery import history
 from gaitstream.gallery.history import RecentWalk
 from gaitstream.gallery.store import Gallery, now
-from gaitstream.service.models import is_delivering
+from gaitstream.service.models import is_delivering, with_known_prefix
 from gaitstream.service.status import snapshot
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source, source_from
@@ -26,7 +26,7 @@ def watch_camera(gallery: Gallery, settings: Settings, camera: str, seconds: flo
     If the service is reading the camera they come from there, since many cameras serve only one
     reader. Otherwise the camera is opened here.
     """
-    running = _running_cameras(settings)
+    running = _running_cameras(with_known_prefix(gallery, settings))
     source = None if camera in running else source_from(camera, settings)
     name = source.camera if source and source.kind == "live" else camera
     if name in running and gallery.value("SELECT silhouette_hours FROM gallery") != 0:

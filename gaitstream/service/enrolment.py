@@ -100,6 +100,10 @@ def enrol_files(
     offers, refused = read_offers(gallery, settings, inputs, labels or {}, on_progress)
     result = enrol(gallery, settings, offers, consent=consent, expires_on=expires_on, on_fit=on_fit)
     result.refused[:0] = refused
+    asked = {name_key(name): clean_name(name) for name, _ in inputs}
+    if len(asked) > 1:  # Among many, it is easy to miss that all of one person's walks failed.
+        missing = (name for name in asked.values() if not people.id_of(gallery, name))
+        result.refused += [f"{name} is not enrolled: no walk could be used." for name in missing]
     return result
 
 

@@ -10,14 +10,14 @@ from contextlib import contextmanager
 from gaitstream.bus.connection import BUS_ERRORS, Bus, connect
 from gaitstream.bus.erasure import clean_streams, rewrite_append_only_file
 from gaitstream.bus.events import erased_event
-from gaitstream.bus.models import recipe_of, withdraw_model
+from gaitstream.bus.models import published_gallery, recipe_of, withdraw_model
 from gaitstream.bus.outbox import emit, expire_events
 from gaitstream.errors import SetupError
 from gaitstream.gallery import erasure, history
 from gaitstream.gallery.erasure import Place, Traces
-from gaitstream.gallery.store import Gallery
+from gaitstream.gallery.store import Gallery, from_stored
 from gaitstream.service.broker import stored_bus
-from gaitstream.service.models import ensure_published, publish
+from gaitstream.service.models import ensure_published, publish, with_known_prefix
 from gaitstream.settings.root import Settings
 
 IN_FLIGHT_MS = 60_000
@@ -37,6 +37,7 @@ def finish(gallery: Gallery, settings: Settings, traces: Traces | None = None) -
 
     `traces` are those of an erasure just made, which still know its names. Returns as `forget`.
     """
+    settings = with_known_prefix(gallery, settings)
     faults: list[str] = []
     with gallery.lock():
         traces = traces or erasure.erase_expired(gallery)
@@ -116,10 +117,14 @@ def _clean(gallery: Gallery, bus: Bus, traces: Traces | None) -> None:
     with gallery.lock():
         if not (erased := erasure.unfinished(gallery, place)):  # The lock's last holder did it.
             return
+        # The private server may still hold the model of a gallery that was deleted.
+        held = published_gallery(bus) if bus.private else None
         # From here on no worker can emit an event that names them.
-        withdraw_model(bus, gallery.id, gallery.generation, gallery.former_id)
-        for person_id in erased:
-            emit(bus, erased_event(person_id))
+        withdraw_model(bus, gallery.id, gallery.generation, held[0] if held else gallery.former_id)
+        for person_id, time in erased.items():
+            # Someone whom a restore brought back can be erased twice, and that is a new event.
+            facts = {"id": f"{person_id}-erased-{time}", "time": from_stored(time)}
+            emit(bus, erased_event(person_id).model_copy(update=facts))
         traces = Traces(erased, traces.names, traces.tracks) if traces else Traces(erased)
         clean_streams(bus, erased, traces.scrub, max(erased.values()) // 1000 + IN_FLIGHT_MS)
         if on_disk_here:

@@ -74,13 +74,14 @@ def ensure_published(gallery: Gallery, settings: Settings, bus: Bus) -> None:
             f"copy. To go back to it all the same, run `gaitstream restore {gallery.path}`."
         )
     publish_model(bus, current_model(gallery, settings), gallery.former_id)
-    gallery.remember(redis_address=None if bus.private else bus.address)
+    address = None if bus.private else bus.address
+    gallery.remember(redis_address=address, redis_prefix=bus.settings.prefix)
 
 
 def publish(gallery: Gallery, settings: Settings) -> str | None:
     """Publish after a change, if there is a Redis. Return a warning if it could not be done."""
     try:
-        if bus := connect(settings, required=False):
+        if bus := connect(with_known_prefix(gallery, settings), required=False):
             with bus:
                 if _service_differs(gallery, settings, bus):
                     return (
@@ -91,6 +92,19 @@ def publish(gallery: Gallery, settings: Settings) -> str | None:
     except (SetupError, *BUS_ERRORS) as error:
         return f"The change is saved, but the workers do not have it yet. {error}"
     return None
+
+
+def with_known_prefix(gallery: Gallery, settings: Settings) -> Settings:
+    """Use the key prefix that the gallery last published under, unless the settings give one.
+
+    Otherwise a command typed without the config file would find no keys, and see nothing to erase.
+    """
+    prefix = gallery.value("SELECT redis_prefix FROM gallery")
+    if prefix is None or "prefix" in settings.redis.model_fields_set:
+        return settings
+    return settings.model_copy(
+        update={"redis": settings.redis.model_copy(update={"prefix": prefix})}
+    )
 
 
 def _service_differs(gallery: Gallery, settings: Settings, bus: Bus) -> bool:
@@ -123,6 +137,6 @@ def _from_cache(gallery: Gallery, settings: Settings) -> NamedModel | None:
             with gallery.model_path.open("rb") as file:
                 if file.read(len(wanted)) == wanted:
                     return _named(gallery, settings, decode_model(file.read()).recogniser)
-        except (FileNotFoundError, ValueError) as error:
+        except (OSError, ValueError) as error:
             log.debug("No cached model: %s", error)
     return None

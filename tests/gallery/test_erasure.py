@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from gaitstream.bus import erasure as streams
+from gaitstream.bus.connection import connect
 from gaitstream.bus.consumer import Consumer
 from gaitstream.bus.events import camera_event
 from gaitstream.bus.models import fetch_model
@@ -29,6 +30,7 @@ from gaitstream.settings.load import load_settings
 from tests.gallery.made import bytes_under, enrolled, event, sighting, walk
 from tests.support.command import gaitstream
 from tests.support.needs import program
+from tests.support.redis_topologies import cluster
 
 NAME, CONSENT, OTHER = "Zenobia Quärry", "Signed form 4711", "Robertson"
 
@@ -187,6 +189,25 @@ def test_forgetting_without_the_services_config_says_that_redis_was_missed(site,
     assert found_in(all_of(bus)) == set()
 
 
+def test_forgetting_without_the_services_prefix_still_finds_its_keys(site, with_redis):
+    settings = load_settings(flags={"redis.prefix": "north"})
+    with connect(settings) as bus:
+        site.use(settings, bus)
+        assert forget(site.gallery, with_redis, site.her) is None
+        assert found_in(all_of(bus)) == set()
+        assert fetch_model(bus).names == {site.other: OTHER}
+
+
+def test_a_cluster_is_cleaned_too(site, tmp_path):
+    with cluster(tmp_path) as (url, node):
+        settings = load_settings(flags={"redis.url": url})
+        with connect(settings) as bus:
+            site.use(settings, bus)
+            assert forget(site.gallery, settings, site.her) is None
+        assert found_in(all_of(SimpleNamespace(redis=node.client))) == set()
+        assert OTHER.encode() in node.client.dump(bus.keys.events)
+
+
 def test_a_verdict_in_flight_is_made_again_without_her(site, with_redis, bus, monkeypatch):
     ensure_published(site.gallery, with_redis, bus)
     with Producer(bus, with_redis) as producer:
@@ -244,8 +265,8 @@ def test_subscribers_keep_their_places_and_miss_nothing(site, with_redis, bus, m
 
     def with_a_late_event(self, name, *arguments):
         if name == "swap" and arguments[0] == bus.keys.events:
-            emit(bus, late := camera_event("hall", "up"))
-            sent.extend([f"{site.her}-erased", late.id])
+            emit(bus, camera_event("hall", "up"))
+            sent.extend(one.id for one in events_of(bus)[-2:])
         return script(self, name, *arguments)
 
     monkeypatch.setattr(streams, "BATCH", 5)
