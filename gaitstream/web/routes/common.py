@@ -8,6 +8,7 @@ from fastapi import Depends, Request, Response
 
 from gaitstream.bus.connection import Bus, connect
 from gaitstream.gait.walk import Walk
+from gaitstream.gallery import erasure, history
 from gaitstream.gallery.export import png
 from gaitstream.gallery.store import Gallery
 from gaitstream.settings.root import Settings
@@ -37,7 +38,11 @@ async def _stop(request: Request) -> Event:
 
 
 def _gallery() -> Iterator[Gallery]:
+    """Show nothing that has expired while no delivery worker was there to erase it."""
     with Gallery.open() as gallery:
+        if erasure.expired(gallery):
+            erasure.erase_expired(gallery)
+        history.expire(gallery)
         yield gallery
 
 

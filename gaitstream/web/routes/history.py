@@ -1,11 +1,12 @@
 """Past events, and the recent walks whose silhouettes are still kept."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from gaitstream.gallery import history
 from gaitstream.gallery.spreadsheet import history_csv
@@ -31,15 +32,27 @@ class CsvResponse(StreamingResponse):
     media_type = "text/csv"
 
 
+def _restore_plus(text: str) -> str:
+    """The + of a time zone that was typed straight into a URL arrives as a space."""
+    return re.sub(r"(:[\d.]+) (\d\d:?\d\d)$", r"\1+\2", text)
+
+
+def _zoned(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.astimezone()
+
+
+Moment = Annotated[datetime, BeforeValidator(_restore_plus), AfterValidator(_zoned)]
+
+
 class Filters(schemas.Question):
     person_id: str | None = None
     camera: str | None = None
     known: bool | None = None
     """true for walks that were named, false for those that were not."""
     type: Literal["walk", "camera"] | None = None
-    since: datetime | None = None
+    since: Moment | None = None
     """With no time zone, the server's."""
-    until: datetime | None = None
+    until: Moment | None = None
     """Exclusive."""
 
     def where(self) -> history.Filter:

@@ -1,7 +1,7 @@
 // Signs in, opens the page that the address names, and keeps it up to date.
 //
-// A page is a function of {id, params, signal} that gives {element, refresh}. `signal` aborts
-// when the page is left.
+// A page is a function of {id, params, signal} that gives {element, refresh, showsStatus}.
+// `signal` aborts when the page is left.
 
 import { ApiError, dropToken, follow, get, keepToken, token } from "./api.js";
 import { fill, show } from "./dom.js";
@@ -95,8 +95,9 @@ async function refresh() {
   const current = page;
   let fault = null;
   try {
-    site.status = await get("status");
-    await current.refresh();
+    // A Redis that does not answer makes the status slow. Only a page about it waits for that.
+    const status = get("status").then((latest) => (site.status = latest));
+    await Promise.all([status, current.showsStatus ? status.then(current.refresh) : current.refresh()]);
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     fault = error;
@@ -117,7 +118,7 @@ function showState(fault) {
   } else if (!pipeline) {
     state = ["plain", "Not running"];
     const text = "You can still manage people and look at past walks.";
-    if (!page.explainsStop) banner = { tone: "plain", title: "Recognition is not running.", text };
+    if (!page.showsStatus) banner = { tone: "plain", title: "Recognition is not running.", text };
   }
   show($("#state"), [state], ([tone, text]) => badge(tone, text));
   show($("#banner"), banner ? [banner] : [], notice);

@@ -12,7 +12,7 @@ const STATES = {
 };
 
 export const ADD_CAMERA =
-  "Add a camera under `cameras` in the config file, or name its address: " +
+  "Add a camera to the config file, or give its address when you start: " +
   "`gaitstream run --serve rtsp://…`";
 
 export const cameraBadge = (status) => badge(...(STATES[status] ?? ["plain", status]));

@@ -24,7 +24,7 @@ export function consentFields(person = {}) {
 export function enrolByUpload(person) {
   const progress = h("div", { role: "status" });
   const content = [
-    !person && field("Name", h("input", { name: "name", required: true, autocomplete: "off" })),
+    !person && nameField(),
     videoPicker(),
     !person && consentFields(),
     progress,
@@ -46,8 +46,7 @@ export function enrolByUpload(person) {
 /** "This was ...": give a walk from the timeline to a new or an enrolled person. */
 export async function enrolRecent(walk) {
   const people = await get("people");
-  const name = field("Name", h("input", { name: "name", required: true, autocomplete: "off" }));
-  const newcomer = h("fieldset.stack", name, consentFields());
+  const newcomer = h("fieldset.stack", nameField(), consentFields());
   const choice = h(
     "select",
     { required: true, onchange: () => reveal() },
@@ -67,6 +66,11 @@ export async function enrolRecent(walk) {
     const body = known ? { name: known.name } : Object.fromEntries([...values].filter(([, value]) => value));
     report(await send("POST", path`history/${walk.track}/enroll`, body));
   });
+}
+
+function nameField() {
+  const input = h("input", { name: "name", required: true, autocomplete: "off" });
+  return field("Name", input, "A name that is enrolled already adds to that person.");
 }
 
 function videoPicker() {

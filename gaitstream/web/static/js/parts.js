@@ -5,8 +5,8 @@ import { fill, h, icon } from "./dom.js";
 const TOAST_MS = 7000;
 const TONE_ICONS = { good: "tick", warn: "warning", bad: "warning", plain: "info" };
 
-/** The server's messages put commands between backticks. */
-export const prose = (text) => text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? h("code", piece) : piece));
+/** Messages put commands between backticks. Any other backtick may be part of a name. */
+export const prose = (text) => text.split(/`(gaitstream [^`]+|run)`/).map((piece, i) => (i % 2 ? h("code", piece) : piece));
 
 export const badge = (tone, text) => h(`span.badge.${tone}`, text);
 export const field = (label, control, hint) => h("label.field", label, control, hint && h("span.hint", hint));

@@ -3,7 +3,7 @@
 export const site = {
   /** The answer of /api/about. */
   about: null,
-  /** The latest answer of /api/status; null while the server cannot be reached. */
+  /** The latest answer of /api/status. */
   status: null,
   /** The name given to each of the latest tracks. */
   names: new Map(),

@@ -32,7 +32,7 @@ export function health() {
   }
 
   const head = pageHead("Health", "Whether the cameras and the workers are doing their jobs.");
-  return { element: h("div.page", head, stopped, notices, running, about), refresh, explainsStop: true };
+  return { element: h("div.page", head, stopped, notices, running, about), refresh, showsStatus: true };
 }
 
 function figuresOf({ cameras, walks, queue, model }) {

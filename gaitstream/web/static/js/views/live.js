@@ -71,7 +71,7 @@ export function live({ signal }) {
   const latest = panel("Latest walks", list, h("a", { href: "#/walks" }, "See all"));
   const body = h("div.live", h("div.stack", nothing, grid, pager), latest);
   const head = pageHead("Live", "What the cameras see now. No picture is stored.");
-  return { element: h("div.page", head, hint, body), refresh, explainsStop: true };
+  return { element: h("div.page", head, hint, body), refresh, showsStatus: true };
 }
 
 function tile(name) {

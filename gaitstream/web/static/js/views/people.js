@@ -38,7 +38,7 @@ export function people() {
   }
 
   return {
-    element: h("div.page", pageHead("People", "Everyone who can be recognised.", enrolButton()), search, list, nothing),
+    element: h("div.page", pageHead("People", "Who can be recognised.", enrolButton()), search, list, nothing),
     async refresh() {
       everyone = await get("people");
       draw();

@@ -66,8 +66,8 @@ function walkRow(walk) {
   const picture = () => gei(path`walks/${walk.id}/gei.png`);
   const facts = () => h(
     "div.text",
-    h("h3", walk.source ?? walk.camera),
-    h("p.hint", capital(dotted(direction(walk.direction), count(walk.cycles, "stride"), `added ${date(walk.enrolled_at)}`, `walk ${walk.id}`))),
+    h("h3", dotted(`Walk ${walk.id}`, walk.source ?? walk.camera)),
+    h("p.hint", capital(dotted(direction(walk.direction), count(walk.cycles, "stride"), date(walk.enrolled_at)))),
     walk.odd && badge("warn", "Unlike the others"),
   );
   const remove = () => ask(
@@ -79,7 +79,7 @@ function walkRow(walk) {
       changed();
     },
   );
-  return h("li.enrolled", picture(), facts(), button("", [icon("bin"), "Remove"], remove, { "aria-label": `Remove walk ${walk.id}` }));
+  return h("li.enrolled", picture(), facts(), button("", [icon("bin"), h("span", "Remove")], remove, { "aria-label": `Remove walk ${walk.id}` }));
 }
 
 function detailsCard(route, who) {

@@ -44,7 +44,7 @@ export function walks({ params }) {
     csv.hidden = filters.element.hidden = !found.length && !filtered;
   }
 
-  const head = pageHead("Walks", "Everyone who walked past, newest first.", csv);
+  const head = pageHead("Walks", "Who walked past, and when.", csv);
   return { element: h("div.page", head, filters.element, list, nothing, more), refresh };
 }
 
