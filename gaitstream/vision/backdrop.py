@@ -1,54 +1,87 @@
 """The empty scene in full detail, and where and how brightly the camera now sees it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
+from gaitstream.vision.filters import NEUTRAL
 from gaitstream.vision.grid import STILL, Affine, Grid, Image, Samples, moved
+
+MAX_EXPOSURE_ERROR = 1.5
+"""Grey levels by which the stored exposure may lag, to spare a pass over every pixel."""
+MAX_DRIFT = 0.015
+"""Share of the picture's width by which the camera may move before the planes follow it."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Look:
+    """How the camera sees the stored planes. Shake moves this, since resampling would blur them."""
+
+    pose: Affine = field(default_factory=lambda: STILL)
+    """Locates the frame's pixels in the planes."""
+    gain: float = 1.0
+    offset: float = 0.0
+
+    def exposed(self, plane: Image, chroma: bool = False, out: Image | None = None) -> Image:
+        """Return a stored plane at the present exposure."""
+        gain, offset = self.gain, self.offset
+        if chroma:
+            gain += offset / NEUTRAL
+            offset = NEUTRAL * (1 - gain)
+        return cv2.addWeighted(plane, gain, plane, 0, offset, out)
+
+    def shown(self, stored: Samples) -> Samples:
+        """Return stored samples at the present exposure."""
+        samples = np.empty_like(stored)
+        for index, plane in enumerate(stored):
+            self.exposed(plane, index > 0, samples[index])
+        cv2.threshold(samples[0], 255, 0, cv2.THRESH_TRUNC, samples[0])
+        return samples
+
+    def undone(self, planes: Sequence[Image]) -> list[Image]:
+        """Return a frame's planes as they would be stored."""
+        back = Look(gain=1 / self.gain, offset=-self.offset / self.gain)
+        planes = moved(planes, _inverse(self.pose))
+        return [back.exposed(plane, index > 0) for index, plane in enumerate(planes)]
 
 
 class Backdrop:
-    """Stays put while the camera shakes, because each resampling would blur it a little more."""
+    """Luma, and U and V if there is colour."""
 
     def __init__(self, planes: Sequence[Image]) -> None:
         self.planes: Sequence[Image] = [plane.astype(np.float32) for plane in planes]
-        self.pose: Affine = STILL
-        """Locates the frame's pixels in the planes."""
-        self.gain = 1.0
-        self.offset = 0.0
 
-    def view(self, grid: Grid) -> Samples:
+    def view(self, grid: Grid, look: Look) -> Samples:
         """Return what the camera would see at the grid's points if nobody were there."""
-        samples = grid.sample(self.planes, self.pose)
-        samples[0] = self.exposed(samples[0])
-        return samples
+        return look.shown(grid.sample(self.planes, look.pose))
 
-    def exposed(self, luma: Image) -> Image:
-        """Return stored luma at the present exposure."""
-        return np.minimum(luma * self.gain + self.offset, 255)
+    def catch_up(self, look: Look) -> Look:
+        """Take on a changed exposure or a far drift, and return what is left of `look`."""
+        errors = (abs((look.gain - 1) * level + look.offset) for level in (50, 200))
+        if max(errors) > MAX_EXPOSURE_ERROR:
+            for index, plane in enumerate(self.planes):
+                look.exposed(plane, index > 0, plane)
+            look = Look(look.pose)
+        rows, columns = self.planes[0].shape
+        corners = np.array([[0, columns, 0, columns], [0, 0, rows, rows], [1, 1, 1, 1]])
+        if np.abs(look.pose @ corners - corners).max() > MAX_DRIFT * columns:
+            self.planes, look = moved(self.planes, look.pose), replace(look, pose=STILL)
+        return look
 
-    def settle_exposure(self) -> None:
-        """Store the planes at the present exposure."""
-        luma = self.planes[0]
-        cv2.addWeighted(luma, self.gain, luma, 0, self.offset, luma)
-        self.gain, self.offset = 1.0, 0.0
-
-    def settle_pose(self) -> None:
-        """Store the planes as the camera now stands."""
-        self.planes, self.pose = moved(self.planes, self.pose), STILL
-
-    def learn(self, planes: Sequence[Image], rate: float, where: Image) -> None:
+    def learn(self, planes: Sequence[Image], pose: Affine, rate: float, where: Image) -> None:
         """Move `rate` of the way to a frame's planes. `where` is a mask of any resolution."""
-        back = STILL if self.pose is STILL else np.linalg.inv(self.pose).astype(np.float64)
-        for plane, stored in zip(moved(planes, back), self.planes, strict=True):
-            if where.shape != plane.shape:
-                where = cv2.resize(where, plane.shape[::-1], interpolation=cv2.INTER_NEAREST)
-            cv2.accumulateWeighted(plane, stored, rate, where)
+        for plane, stored in zip(moved(planes, _inverse(pose)), self.planes, strict=True):
+            rows, columns = plane.shape
+            # Rows first: repeating whole rows is several times quicker than a 2D resize.
+            wide = cv2.resize(where, (columns, len(where)), interpolation=cv2.INTER_NEAREST)
+            mask = wide[np.arange(rows) * len(where) // rows]
+            cv2.accumulateWeighted(plane, stored, rate, mask)
 
 
 def median_of(planes: Sequence[Image]) -> Image:
-    """Return each pixel's median, the brighter of two, at a twentieth of `np.median`'s cost.
+    """Return each pixel's median, the brighter of two, at a fraction of `np.median`'s cost.
 
     >>> median_of([np.full((1, 1), level, np.uint8) for level in (9, 1, 200, 5, 7)]).item()
     7
@@ -59,3 +92,7 @@ def median_of(planes: Sequence[Image]) -> Image:
         for index, plane in enumerate(rest):
             rest[index], brightest = np.minimum(plane, brightest), np.maximum(plane, brightest)
     return brightest
+
+
+def _inverse(pose: Affine) -> Affine:
+    return STILL if pose is STILL else np.linalg.inv(pose).astype(np.float64)

@@ -1,175 +1,105 @@
 """The background model made for walkers."""
 
-import math
 from collections.abc import Sequence
-from copy import copy
 
 import cv2
 import numpy as np
 
-from gaitstream.vision.backdrop import Backdrop, median_of
 from gaitstream.vision.blobs import blobs_of
-from gaitstream.vision.contrast import steepness, tint
 from gaitstream.vision.foreground import Cutout, Movement
 from gaitstream.vision.frame import Box, Frame
-from gaitstream.vision.grid import STILL, Grid, Image, Samples, disc, moved, planes_of
+from gaitstream.vision.grid import Image, planes_of
 from gaitstream.vision.outline import detail_grid, outline
-from gaitstream.vision.registration import Registration
+from gaitstream.vision.scenery import Glance, Scenery
 
-SMALL_PIXELS = 30_000
-SIGMAS = 3.5
-MIN_CONTRAST = 7.0
-MIN_TINT = 5.0
-LEARN_S = 1.5
-NOISE_S = 8.0
-ABSORB_S = 6.0
-DISTURBED_SHARE = 0.5
-
-
-def small_grid(frame: Frame) -> Grid:
-    rows, columns = frame.luma.shape
-    step = max(1, round(math.sqrt(rows * columns / SMALL_PIXELS)))
-    return Grid.over((0, 0, columns, rows), step)
+TILES = (8, 6)
+"""Across and down. People stir a few tiles, and light stirs most of them."""
+STIRRED_TILE = 0.04
+"""Share of a tile's pixels that must have changed."""
+SUDDEN = 0.4
+"""Share of all tiles that no walker stirs anew from one frame to the next."""
+MOSTLY_CHANGED = 0.6
+"""Share of all pixels past which the scenery is of no use, however slowly that came about."""
+MAX_GAIN = 1.6
+"""A larger change of exposure between two lessons is a switch of light."""
+SETTLE_S = 0.7
+"""Lamps and exposure take about this long to settle after a switch."""
+RELEARN_S = 0.19
+"""How often the scenery is taken anew meanwhile."""
+REMEMBER_S = 5.0
+"""How long the scenery from before is kept, in case it was a flash or a few broken frames."""
 
 
 class WalkerSubtractor:
     """Finds movement on a small image, and cuts outlines in detail inside a box."""
 
     def __init__(self) -> None:
-        self._shapes: list[tuple[int, ...]] = []
+        self._scenery: Scenery | None = None
+        self._former: Scenery | None = None
+        self._stirred_share = 0.0
+        self._switched_s = self._relearnt_s = -np.inf
 
     def prime(self, frames: Sequence[Frame]) -> None:
-        self._start(frames[0], planes_of(frames[0]))
-        frames = [frame for frame in frames if self._fits(frame)]
-        self._start(frames[0], [median_of(planes) for planes in zip(*map(planes_of, frames))])
-        aligned = []
-        for frame in frames:
-            self._registration.follow(self._grid.sample([frame.luma])[0], self._busy)
-            backdrop = self._backdrop
-            back = STILL if backdrop.pose is STILL else np.linalg.inv(backdrop.pose)
-            luma, *chroma = moved(planes_of(frame), back)
-            luma = cv2.addWeighted(
-                luma, 1 / backdrop.gain, luma, 0, -backdrop.offset / backdrop.gain
-            )
-            aligned.append([luma, *chroma])
-        self._start(frames[0], [median_of(planes) for planes in zip(*aligned, strict=True)])
-        usual = self._grid.sample(self._backdrop.planes[:1])[0]
-        strays = [np.abs(_smooth(self._grid.sample(planes[:1])[0] - usual)) for planes in aligned]
-        self._variance = cv2.blur(median_of(strays), (5, 5)) ** 2 * 2
-
-    def _start(self, frame: Frame, planes: Sequence[Image]) -> None:
-        self._shapes = [plane.shape for plane in planes]
-        self._grid = small_grid(frame)
-        self._backdrop = Backdrop(planes)
-        self._registration = Registration(self._backdrop, self._grid)
-        self._last = self._grid.sample([frame.luma])[0]
-        self._variance = np.zeros_like(self._last)
-        self._age_s = np.zeros_like(self._last)
-        self._busy = np.zeros(self._last.shape, np.uint8)
-        self._learnt_s = frame.time_s
-        self._lesson_s = min(max(frame.luma.size / 1e6, 0.15), 0.95)
-
-    def _fits(self, frame: Frame) -> bool:
-        return [plane.shape for plane in planes_of(frame)] == self._shapes
+        first = [plane.shape for plane in planes_of(frames[0])]
+        alike = [frame for frame in frames if [plane.shape for plane in planes_of(frame)] == first]
+        self._scenery, self._former = Scenery.from_frames(alike), None
 
     def update(self, frame: Frame, protect: Sequence[Box] = ()) -> Movement:
-        if not self._fits(frame):
-            self._start(frame, planes_of(frame))
-        seen = self._grid.sample(planes_of(frame))
-        expected = self._registration.follow(seen[0], self._busy)
-        changed, solid = self._compare(seen, expected)
-        if cv2.countNonZero(changed) > DISTURBED_SHARE * changed.size:
-            self._start(frame, planes_of(frame))
+        if self._scenery is None or not self._scenery.suits(frame):
+            self._scenery, self._former = Scenery(planes_of(frame), frame.time_s), None
+        since_s = frame.time_s - self._switched_s
+        if since_s > REMEMBER_S:
+            self._former = None
+        glance = None if since_s < SETTLE_S else self._scenery.glance(frame)
+        if glance is None or self._switched(glance, self._stirred_share):
+            glance = self._recall(frame)
+        if glance is None:
+            self._relearn(frame)
             return Movement(disturbed=True)
-        self._busy = cv2.dilate(changed, np.ones((5, 5), np.uint8))
-        if frame.time_s - self._learnt_s >= self._lesson_s:
-            self._learn(frame, seen, expected, solid, protect)
-        return Movement(blobs_of(solid, self._grid))
-
-    def _compare(self, seen: Samples, expected: Samples) -> tuple[Image, Image]:
-        difference = _smooth(seen[0] - expected[0])
-        floor = max(MIN_CONTRAST, 0.6 * SIGMAS * self._registration.noise)
-        limit = np.maximum(SIGMAS * np.sqrt(self._variance), floor)
-        size = np.abs(difference)
-        changed = size > limit
-        solid = changed & (
-            (steepness(difference) > limit + 0.06 * expected[0]) | (size > 0.5 * expected[0])
-        )
-        if len(seen) > 1:
-            tinted = _smooth(tint(seen, expected)) > limit * (MIN_TINT / MIN_CONTRAST)
-            changed |= tinted
-            solid |= tinted
-        solid = cv2.morphologyEx(solid.view(np.uint8), cv2.MORPH_CLOSE, disc(3))
-        return changed.view(np.uint8), cv2.medianBlur(solid, 3)
-
-    def _learn(
-        self, frame: Frame, seen: Samples, expected: Samples, solid: Image, protect: Sequence[Box]
-    ) -> None:
-        elapsed_s, self._learnt_s = frame.time_s - self._learnt_s, frame.time_s
-        backdrop = self._backdrop
-        free = np.ones_like(solid)
-        for box in protect:
-            free[self._grid.cells(box, 2)] = 0
-        difference = _smooth(seen[0] - expected[0])
-        squares = np.minimum(difference**2, 4 * self._variance + 9)
-        cv2.accumulateWeighted(
-            cv2.blur(squares, (3, 3)), self._variance, min(elapsed_s / NOISE_S, 0.3), free
-        )
-        still = np.abs(_smooth(seen[0] - self._last)) < MIN_CONTRAST + SIGMAS * np.sqrt(
-            self._variance
-        )
-        self._last = seen[0]
-        self._age_s = (
-            self._age_s + np.float32(min(elapsed_s, 2)) * (still * np.float32(0.75) + 0.25)
-        ) * (self._busy & free)
-        absorb = (self._age_s > ABSORB_S).view(np.uint8) | ghosts(
-            solid, seen[0], expected[0], still
-        )
-        if abs(backdrop.gain - 1) > 0.01 or abs(backdrop.offset) > 1:
-            backdrop.settle_exposure()
-        shift = self._grid.to_frame
-        _, _, right, bottom = self._grid.region
-        corners = np.array([[0, right, 0, right], [0, 0, bottom, bottom], [1, 1, 1, 1]])
-        if np.abs(backdrop.pose @ corners - corners).max() > 2 * shift[0, 0]:
-            backdrop.settle_pose()
-        backdrop.learn(
-            planes_of(frame), min(1 - math.exp(-elapsed_s / LEARN_S), 0.5), free & (1 - self._busy)
-        )
-        if absorb.any():
-            backdrop.learn(planes_of(frame), 1, absorb)
-            self._age_s[absorb > 0] = 0
-        self._registration.survey()
+        self._stirred_share = _stirred_share(glance.change.changed)
+        self._scenery.accept(frame, glance, protect)
+        return Movement(blobs_of(glance.change.solid, self._scenery.grid))
 
     def cut(self, frame: Frame, box: Box) -> Cutout:
-        grid = detail_grid(box, frame)
-        seen, expected = grid.sample(planes_of(frame)), self._backdrop.view(grid)
-        return Cutout(
-            outline(seen, expected, grid.cells(box), self._registration.noise), grid.region
-        )
+        assert self._scenery is not None, "update comes first"
+        grid = detail_grid(box, frame.luma.shape)
+        mask = outline(grid.sample(planes_of(frame)), self._scenery.view(grid), grid.cells(box))
+        return Cutout(mask, grid.region)
 
     def stirred(self, frame: Frame) -> bool:
-        if not self._fits(frame):
+        if self._scenery is None or not self._scenery.suits(frame):
             return True
-        seen = self._grid.sample(planes_of(frame))
-        trial = copy(self._registration)
-        trial._backdrop = copy(self._backdrop)
-        changed, solid = self._compare(seen, trial.follow(seen[0], self._busy))
-        return cv2.countNonZero(changed) > DISTURBED_SHARE * changed.size or bool(
-            blobs_of(solid, self._grid)
+        glance = self._scenery.glance(frame)
+        switched = self._switched(glance, self._stirred_share)
+        return switched or bool(blobs_of(glance.change.solid, self._scenery.grid))
+
+    @staticmethod
+    def _switched(glance: Glance, stirred_before: float) -> bool:
+        changed = glance.change.changed
+        return (
+            not 1 / MAX_GAIN < glance.fit.look.gain < MAX_GAIN
+            or cv2.countNonZero(changed) > MOSTLY_CHANGED * changed.size
+            or _stirred_share(changed) > stirred_before + SUDDEN
         )
 
+    def _recall(self, frame: Frame) -> Glance | None:
+        """Go back to the scenery from before the switch, if that fits again."""
+        if self._former is None or self._switched(glance := self._former.glance(frame), 0.0):
+            return None
+        self._scenery, self._former, self._switched_s = self._former, None, -np.inf
+        return glance
 
-def _smooth(image: Image) -> Image:
-    return cv2.GaussianBlur(image, (3, 3), 0)
+    def _relearn(self, frame: Frame) -> None:
+        if frame.time_s - self._switched_s >= SETTLE_S:
+            self._former, self._switched_s = self._former or self._scenery, frame.time_s
+        elif frame.time_s - self._relearnt_s < RELEARN_S:
+            return
+        self._scenery = Scenery(planes_of(frame), frame.time_s)
+        self._relearnt_s, self._stirred_share = frame.time_s, 0.0
 
 
-def ghosts(solid: Image, seen: Image, expected: Image, still: Image) -> Image:
-    found = np.zeros_like(solid)
-    contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    if contours:
-        now, before = steepness(seen), steepness(expected)
-    for contour in contours:
-        x, y = contour[:, 0].T
-        if now[y, x].sum() < 0.6 * before[y, x].sum() and still[y, x].mean() > 0.9:
-            cv2.drawContours(found, [contour], 0, 1, cv2.FILLED)
-    return cv2.dilate(found, disc(7))
+def _stirred_share(changed: Image) -> float:
+    if cv2.countNonZero(changed) < STIRRED_TILE * SUDDEN * changed.size:
+        return 0.0
+    tiles = cv2.resize(changed[::2, ::2] * np.uint8(255), TILES, interpolation=cv2.INTER_AREA)
+    return np.count_nonzero(tiles > 255 * STIRRED_TILE) / tiles.size

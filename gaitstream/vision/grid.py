@@ -17,6 +17,8 @@ Samples = NDArray[np.float32]
 Affine = NDArray[np.float64]
 """Shape (3, 3): maps a pixel's column, row and 1 to another picture's."""
 
+SMALL_PIXELS = 30_000
+"""About the size of the image in which movement is sought: 240 x 135 for 1080p."""
 STILL: Affine = np.eye(3)
 TO_CHROMA: Affine = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
 TO_LUMA: Affine = np.linalg.inv(TO_CHROMA).astype(np.float64)
@@ -85,6 +87,12 @@ class Grid:
         )
 
 
+def small_grid(shape: Sequence[int]) -> Grid:
+    """Return the grid of the small image, for a frame of `shape`."""
+    step = max(1, round((shape[0] * shape[1] / SMALL_PIXELS) ** 0.5))
+    return Grid.over((0, 0, shape[1], shape[0]), step)
+
+
 def planes_of(frame: Frame) -> tuple[Plane, ...]:
     return (frame.luma, *(frame.chroma or ()))
 
@@ -104,8 +112,3 @@ def moved(planes: Sequence[Image], pose: Affine) -> Sequence[Image]:
         warp(plane, TO_CHROMA @ pose @ TO_LUMA if index else pose, plane.shape)
         for index, plane in enumerate(planes)
     ]
-
-
-def disc(diameter: int) -> Image:
-    """Return a round kernel."""
-    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (diameter, diameter))

@@ -1,34 +1,71 @@
 """Cut one body out of its surroundings and its shadow."""
 
+from functools import cache
+from importlib.resources import files
+
 import cv2
 import numpy as np
 
-from gaitstream.vision.contrast import tint
+from gaitstream.vision.cues import Evidence
+from gaitstream.vision.filters import smooth
 from gaitstream.vision.foreground import Mask
-from gaitstream.vision.frame import Box, Frame
-from gaitstream.vision.grid import Grid, Samples
+from gaitstream.vision.frame import Box
+from gaitstream.vision.grid import Grid, Image, Samples
+from gaitstream.vision.trees import Trees
 
-DETAIL_ROWS = 112
+TREES_FILE = files("gaitstream.vision") / "outline_trees.npz"
+FEWEST_ROWS, MOST_ROWS = 64, 96
+"""A body is cut out at its own size within these, which the cues' windows suit."""
+MOST_COLUMNS = 160
+"""Bounds the work for a group or a vehicle."""
 MARGIN = 0.12
+"""Share of the blob's height added all round: room for a head or feet that the blob lacks."""
+SPECK = 0.0015
+"""Share of the squared height. A piece or a hole that is smaller than a hand is noise."""
 
 
-def detail_grid(box: Box, frame: Frame) -> Grid:
-    rows, columns = frame.luma.shape
+def detail_grid(box: Box, shape: tuple[int, ...]) -> Grid:
+    """Return the points at which to examine `box` in a frame of `shape`."""
     left, top, right, bottom = box
-    margin = round(MARGIN * (bottom - top)) + 2
-    region = (
-        max(left - margin, 0),
-        max(top - margin, 0),
-        min(right + margin, columns),
-        min(bottom + margin, rows),
-    )
-    return Grid.over(
-        region, max(1, (bottom - top) / DETAIL_ROWS, (right - left) / (2 * DETAIL_ROWS))
-    )
+    height = max(bottom - top, 1)
+    margin = round(MARGIN * height) + 2
+    left, top = min(max(left - margin, 0), shape[1] - 1), min(max(top - margin, 0), shape[0] - 1)
+    right, bottom = min(right + margin, shape[1]), min(bottom + margin, shape[0])
+    step = height / min(max(height, FEWEST_ROWS), MOST_ROWS)
+    region = (left, top, max(right, left + 1), max(bottom, top + 1))
+    return Grid.over(region, max(step, (right - left) / MOST_COLUMNS))
 
 
-def outline(seen: Samples, expected: Samples, inner: tuple[slice, slice], noise: float) -> Mask:
-    size = np.abs(cv2.GaussianBlur(seen[0] - expected[0], (3, 3), 0))
-    if len(seen) > 1:
-        size = np.maximum(size, 2 * tint(seen, expected))
-    return size > np.maximum(max(8, 2 * noise), 0.45 * cv2.dilate(size, np.ones((5, 5), np.uint8)))
+def outline(seen: Samples, expected: Samples, blob: tuple[slice, slice]) -> Mask:
+    """Return the body whose blob covers the rows and columns `blob` of the samples."""
+    first, second = _trees()
+    evidence = Evidence(seen, expected, blob[0])
+    log_odds = first.log_odds(evidence.local)
+    log_odds += second.log_odds(evidence.given(log_odds))
+    belief = smooth(np.tanh(log_odds / 2).reshape(seen.shape[1:]))
+    return _tidy((belief > 0).view(np.uint8), blob)
+
+
+def _tidy(mask: Image, blob: tuple[slice, slice]) -> Mask:
+    """Drop specks and what belongs to a neighbour, and fill pinholes."""
+    rows, columns = blob
+    speck = SPECK * (rows.stop - rows.start) ** 2
+    contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    pieces, holes = {}, []
+    for index, contour in enumerate(contours):
+        x, _, width, _ = cv2.boundingRect(contour)
+        if cv2.contourArea(contour) < speck:
+            continue
+        if (parent := family[0, index, 3]) >= 0:
+            holes.append((parent, contour))
+        elif columns.start <= x + width / 2 <= columns.stop:
+            pieces[index] = contour
+    kept = [*pieces.values(), *(hole for parent, hole in holes if parent in pieces)]
+    return cv2.drawContours(np.zeros_like(mask), kept, -1, 1, cv2.FILLED).view(np.bool_)
+
+
+@cache
+def _trees() -> list[Trees]:
+    with TREES_FILE.open("rb") as file, np.load(file) as arrays:
+        stages = zip(arrays["asks"], arrays["limits"], arrays["leaves"], strict=True)
+        return [Trees(*stage) for stage in stages]

@@ -1,143 +1,141 @@
 """Follow the camera's drift, shake and exposure, from a few thousand points of the small image."""
 
+from dataclasses import dataclass, replace
+
 import cv2
 import numpy as np
 
-from gaitstream.vision.backdrop import Backdrop
+from gaitstream.vision.backdrop import Backdrop, Look
+from gaitstream.vision.filters import mean, smooth
 from gaitstream.vision.grid import Affine, Grid, Image, Samples
 
 POINTS = 1200
-"""Points on the scene's edges, and as many again spread evenly."""
+"""Points spread evenly, and as many again on the scene's edges."""
 MIN_NOISE = 1.0
-"""Grey levels. Compression flattens a still scene to less, but not what lies beside a walker."""
+"""Grey levels. Compression can flatten a still scene to none at all."""
 MAX_STEPS = 5
 """Each step gains up to about one pixel of the small image."""
-MIN_GAIN = 0.02
-"""A step must explain this share of the difference, so that a fixed camera stays exactly fixed."""
+WORTH_A_STEP = 0.02
+"""Share of the difference that a movement must explain, so that a fixed camera stays fixed."""
+WORTH_A_FIT = 1.04
+"""A frame that fits this much worse than the last fitted one is fitted again."""
+WORTH_A_JUMP = 1.25
+"""One that still fits this much worse may have jumped further than steps can follow."""
 EDGE_SLACK = 1.5
 """Pixels of misplacement that a point's difference may be put down to before it is an outlier."""
 STIFFNESS = np.diag([2.0, 2.0, 400, 400, 400, 400, 100, 0.01])
-"""One over the variance of a step's shift, stretch, gain and offset, for scenes with no edges."""
-JUMP_MISFIT = 1.25
-"""A fit this much worse than usual suggests a jump further than small steps can follow."""
+"""Holds shift, stretch, gain and offset near no change where a plain scene says little."""
+GAINS = (0.2, 5.0)
+"""Keeps the exposure invertible when a frame is blank."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fit:
+    """A backdrop laid over one frame."""
+
+    look: Look
+    stored: Samples
+    """The backdrop's small image at the look's pose, but not at its exposure."""
+    misfit: float = 0.0
+    """A mean difference in grey levels, in which a walker's few large ones count for little."""
 
 
 class Registration:
-    """Fits a backdrop's pose and exposure to each frame, by robust Gauss-Newton steps."""
+    """Fits a backdrop to frames by robust Gauss-Newton steps. `fit` is where it stands now."""
 
-    def __init__(self, backdrop: Backdrop, grid: Grid) -> None:
+    def __init__(self, backdrop: Backdrop, grid: Grid, fit: Fit) -> None:
         self._backdrop, self._grid = backdrop, grid
-        self._to_grid = np.linalg.inv(grid.to_frame)
-        self._usual_misfit = MIN_NOISE
-        self.noise = MIN_NOISE
-        """The typical difference of an empty pixel, in grey levels."""
-        self.survey()
-
-    def survey(self) -> None:
-        """Choose the points anew, after the backdrop has changed."""
-        self.refresh()
-        smooth = cv2.GaussianBlur(self._stored[0], (3, 3), 0)
-        across = cv2.Sobel(smooth, -1, 1, 0, ksize=1, scale=0.5).ravel()
-        down = cv2.Sobel(smooth, -1, 0, 1, ksize=1, scale=0.5).ravel()
+        soft = smooth(fit.stored[0])
+        across = cv2.Sobel(soft, -1, 1, 0, ksize=1, scale=0.5).ravel()
+        down = cv2.Sobel(soft, -1, 0, 1, ksize=1, scale=0.5).ravel()
         slope = across**2 + down**2
-        count = min(POINTS, slope.size)
-        spread = np.linspace(0, slope.size - 1, count).astype(np.intp)
-        steepest = np.argpartition(slope, -min(3 * count, slope.size))[-3 * count :: 3]
-        self._points = points = np.concatenate([spread, steepest])
-        rows, columns = smooth.shape
-        x, y = 2 * (points % columns) / columns - 1, 2 * (points // columns) / rows - 1
-        u, v, level = across[points], down[points], cv2.blur(smooth, (5, 5)).ravel()[points]
-        self._jacobian = np.array(
-            [u, v, u * x, u * y, v * x, v * y, level, np.ones_like(u)], np.float32
-        )
+        self._spread = count = min(POINTS, soft.size)
+        spread = np.linspace(0, soft.size - 1, count).astype(np.intp)
+        steep = np.flatnonzero(slope >= np.sort(slope[spread])[count * 7 // 8])
+        self._points = points = np.concatenate([spread, steep[:: len(steep) // count + 1]])
+        x, y = 2 * (points % grid.columns) / grid.columns - 1, 2 * points / soft.size - 1
+        u, v, level = across[points], down[points], mean(soft, 5, 5).take(points)
+        self._jacobian = np.array([u, v, u * x, u * y, v * x, v * y, level, 0 * u + 1], np.float32)
         self._slack = EDGE_SLACK**2 * slope[points]
-        self._spread = count
 
-    def refresh(self) -> None:
-        """Read the backdrop again, after it has learnt or moved."""
-        self._stored = self._grid.sample(self._backdrop.planes, self._backdrop.pose)
-
-    def follow(self, luma: Image, busy: Image) -> Samples:
-        """Fit to the small image except where `busy`, and return the empty scene's small image."""
+    def follow(self, last: Fit, luma: Image, busy: Image) -> Fit:
+        """Return the fit to a small image, leaving out where it is `busy`."""
         seen, free = luma.take(self._points), busy.take(self._points) == 0
-        if np.count_nonzero(free) < len(free) / 4:
+        if np.count_nonzero(free[: self._spread]) < self._spread / 4:
             free[:] = True
-        misfit = self._descend(seen, free)
-        if misfit > JUMP_MISFIT * self._usual_misfit:
-            misfit = self._jump(luma, seen, free, misfit)
-        self._usual_misfit = max(misfit, MIN_NOISE)
-        expected = self._stored.copy()
-        expected[0] = self._backdrop.exposed(expected[0])
-        return expected
+        fit = self._scored(last.look, last.stored, seen, free)
+        if fit.misfit <= WORTH_A_FIT * last.misfit:
+            return last if fit.misfit > last.misfit else fit
+        fit = self._descend(fit, seen, free)
+        if fit.misfit > WORTH_A_JUMP * max(last.misfit, MIN_NOISE):
+            jumped = self._moved(fit, _jump(luma, fit.stored[0]), seen, free)
+            if WORTH_A_JUMP * jumped.misfit < fit.misfit:
+                return self._descend(jumped, seen, free)
+        return fit
 
-    def _difference(self, seen: Image) -> Image:
-        return np.asarray(seen - self._backdrop.exposed(self._stored[0].take(self._points)))
+    def _difference(self, look: Look, stored: Samples, seen: Image) -> Image:
+        return np.asarray(
+            seen - np.minimum(stored.take(self._points) * look.gain + look.offset, 255)
+        )
 
-    def _misfit(self, seen: Image, free: Image) -> float:
-        """Return a mean difference in which a walker's few large ones count for little."""
-        return float(np.sqrt(np.abs(self._difference(seen)[free])).mean() ** 2)
+    def _scored(self, look: Look, stored: Samples, seen: Image, free: Image) -> Fit:
+        roots = np.sqrt(np.abs(self._difference(look, stored, seen)) + 0.1)
+        return Fit(look, stored, float(roots @ free / np.count_nonzero(free)) ** 2)
 
-    def _descend(self, seen: Image, free: Image) -> float:
-        backdrop = self._backdrop
+    def _moved(self, fit: Fit, motion: Affine, seen: Image, free: Image) -> Fit:
+        """Apply `motion`, which is in pixels of the small image."""
+        to_frame = self._grid.to_frame
+        pose = fit.look.pose @ to_frame @ motion @ np.linalg.inv(to_frame)
+        stored = self._grid.sample(self._backdrop.planes, pose)
+        return self._scored(replace(fit.look, pose=pose), stored, seen, free)
+
+    def _descend(self, fit: Fit, seen: Image, free: Image) -> Fit:
         for _ in range(MAX_STEPS):
-            step, gain = self._step(self._difference(seen), free)
-            backdrop.gain = min(max(backdrop.gain + step[6], 0.2), 5.0)
-            backdrop.offset += step[7]
-            misfit = self._misfit(seen, free)
-            if gain < MIN_GAIN or not self._try(self._motion(step), seen, free, misfit):
-                return misfit
-            if gain < 5 * MIN_GAIN:
+            step, worth = self._step(self._difference(fit.look, fit.stored, seen), free)
+            gain = min(max(fit.look.gain + step[6], GAINS[0]), GAINS[1])
+            look = Look(fit.look.pose, gain, fit.look.offset + step[7])
+            before, fit = fit, self._scored(look, fit.stored, seen, free)
+            if worth >= WORTH_A_STEP:
+                moved = self._moved(fit, _motion(step, gain, self._grid), seen, free)
+                fit = moved if moved.misfit < fit.misfit else fit
+            if WORTH_A_FIT * fit.misfit > before.misfit:
                 break
-        return self._misfit(seen, free)
+        return fit
 
     def _step(self, difference: Image, free: Image) -> tuple[list[float], float]:
         """Return a step, and the share of the difference that its movement would explain."""
         plain = np.sort(difference[: self._spread][free[: self._spread]])
-        low, middle, high = plain[[len(plain) // 4, len(plain) // 2, -1 - len(plain) // 4]]
-        self.noise = max(0.74 * float(high - low), MIN_NOISE)
+        low, middle, high = plain[[len(plain) // 4, len(plain) // 2, -1 - len(plain) // 4]].tolist()
+        variance = max(0.74 * (high - low), MIN_NOISE) ** 2
         difference = difference - middle
         squares = difference * difference
-        weights = free / (
-            self.noise**2 + squares * (self.noise**2 / (4 * self.noise**2 + self._slack))
-        )
+        weights = free / (variance + variance * squares / (4 * variance + self._slack))
         weighted = self._jacobian * weights
         normal, pull = weighted @ self._jacobian.T + STIFFNESS, weighted @ difference
         step = np.linalg.solve(normal, pull)
         exposure = np.linalg.solve(normal[6:, 6:], pull[6:])
-        gain = float((step @ pull - exposure @ pull[6:]) / (weights @ squares + len(free) / 4))
-        if gain < MIN_GAIN:
+        worth = float((step @ pull - exposure @ pull[6:]) / (weights @ squares + len(free) / 4))
+        if worth < WORTH_A_STEP:
             step[6:] = exposure
         step[7] += middle
-        return step.tolist(), gain
+        return step.tolist(), worth
 
-    def _motion(self, step: list[float]) -> Affine:
-        x, y, xx, xy, yx, yy = np.divide(step[:6], self._backdrop.gain)
-        across, down = 2 / self._grid.columns, 2 / self._grid.rows
-        return np.array(
-            [
-                [1 + xx * across, xy * down, x - xx - xy],
-                [yx * across, 1 + yy * down, y - yx - yy],
-                [0, 0, 1],
-            ]
-        )
 
-    def _try(self, motion: Affine, seen: Image, free: Image, misfit: float) -> bool:
-        """Move by `motion`, in pixels of the small image, if that fits better than `misfit`."""
-        backdrop = self._backdrop
-        before = backdrop.pose, self._stored
-        backdrop.pose = backdrop.pose @ self._grid.to_frame @ motion @ self._to_grid
-        self.refresh()
-        if self._misfit(seen, free) < misfit:
-            return True
-        backdrop.pose, self._stored = before
-        return False
+def _motion(step: list[float], gain: float, grid: Grid) -> Affine:
+    x, y, xx, xy, yx, yy = (value / gain for value in step[:6])
+    across, down = 2 / grid.columns, 2 / grid.rows
+    return np.array(
+        [
+            [1 + xx * across, xy * down, x - xx - xy],
+            [yx * across, 1 + yy * down, y - yx - yy],
+            [0, 0, 1],
+        ]
+    )
 
-    def _jump(self, luma: Image, seen: Image, free: Image, misfit: float) -> float:
-        window = cv2.createHanningWindow(luma.shape[::-1], cv2.CV_32F)
-        stored = self._stored[0]
-        (x, y), _ = cv2.phaseCorrelate(luma - luma.mean(), stored - stored.mean(), window)
-        if self._try(
-            np.array([[1, 0, x], [0, 1, y], [0, 0, 1.0]]), seen, free, misfit / JUMP_MISFIT
-        ):
-            return self._descend(seen, free)
-        return misfit
+
+def _jump(luma: Image, stored: Image) -> Affine:
+    """Return the shift that phase correlation finds."""
+    window = np.outer(np.hanning(len(luma)), np.hanning(luma.shape[1])).astype(np.float32)
+    pictures = [(picture - picture.mean()) * window for picture in (luma, stored)]
+    x, y = cv2.phaseCorrelate(pictures[0], pictures[1])[0]
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], np.float64)

@@ -1,0 +1,221 @@
+"""Single pictures of walkers in awkward light, with the truth, for teaching the outline trees.
+
+The ranges are meant to be wider than real footage. Colours are Y, U and V.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from gaitstream.synthetic.body import Material, Outfit, Person, draw, pose
+from gaitstream.vision.filters import NEUTRAL
+from gaitstream.vision.frame import Box
+from gaitstream.vision.grid import Image, warp
+
+SIDE = 160
+"""Pixels each way."""
+MIDDLE = SIDE / 2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Still:
+    """A frame's planes, the empty scene as a background model would know it, and the truth."""
+
+    seen: list[Image]
+    expected: list[Image]
+    cover: Image
+    """The share of each pixel that is a person."""
+    box: Box
+    """As roughly as a blob would give it."""
+
+
+def random_still(rng: Generator) -> Still:
+    """Draw a scene, one or two people, their shadows and a camera's faults."""
+    height = rng.uniform(34, 64) if rng.random() < 0.12 else rng.uniform(64, 125)
+    floor = MIDDLE + height / 2
+    horizon = round(floor - rng.uniform(0.02, 0.35) * height)
+    scene = _scene(rng, horizon)
+    level = float(scene[SIDE // 2, SIDE // 2, 0])
+    person, cover = _person(rng, (MIDDLE, floor), height, level)
+    light = _wall_light(rng, cover, horizon, height) * _floor_light(rng, cover, floor, height)
+    if rng.random() < 0.08:
+        feet_xy = (MIDDLE + rng.uniform(-0.35, 0.35) * height, floor - rng.uniform(0, 0.3) * height)
+        other, other_cover = _person(rng, feet_xy, height * rng.uniform(0.6, 1), level)
+        person, cover = person + other * (1 - cover[..., None]), cover + other_cover * (1 - cover)
+    if rng.random() < 0.4:
+        motion = rng.uniform(0.3, 1)
+        person, cover = _blur(person, motion, 0.1), _blur(cover, motion, 0.1)
+    picture = _lit(rng, scene, light) * (1 - cover[..., None]) + person
+    box = _rough_box(rng, cover, height)
+    rows = box[3] if box[3] < floor - 0.15 * height else SIDE  # The picture ends above the feet.
+    planes = 3 if rng.random() < 0.35 else 1
+    seen, expected = _filmed(rng, picture)[:rows], _remembered(rng, scene)[:rows]
+    return Still(_planes(seen)[:planes], _planes(expected)[:planes], cover[:rows], box)
+
+
+def _between(rng: Generator, low: float, high: float) -> float:
+    """Draw a value of which each doubling is equally likely."""
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def _blotches(rng: Generator, width: float, height: float) -> Image:
+    noise = rng.standard_normal((int(SIDE / height) + 2, int(SIDE / width) + 2), np.float32)
+    return cv2.resize(noise, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
+
+
+def _blur(image: Image, across: float, down: float = 0) -> Image:
+    return cv2.GaussianBlur(image, (0, 0), across, sigmaY=down)
+
+
+def _moved(image: Image, right: float, down: float, tilt: float = 0) -> Image:
+    return warp(image, np.array([[1, 0, -right], [tilt, 1, -down]], float), (SIDE, SIDE))
+
+
+def _colour(rng: Generator, luma: float, spread: float = 7) -> list[float]:
+    return [min(max(luma, 8), 250), *rng.normal(NEUTRAL, spread, 2)]
+
+
+def _scene(rng: Generator, horizon: int) -> Image:
+    level = rng.uniform(55, 225)
+    scene = np.full((SIDE, SIDE, 3), _colour(rng, level), np.float32)
+    if rng.random() < 0.55:
+        scene[horizon:] = _colour(rng, level * rng.uniform(0.4, 1.1))
+        scene[horizon - rng.integers(5) : horizon, :, 0] *= rng.uniform(0.7, 1.3)
+    for _ in range(rng.choice([0, 0, 3, 30])):
+        start = rng.integers(0, SIDE, 2)
+        ends = start.tolist(), (start + rng.integers(-50, 50, 2)).tolist()
+        colour = _colour(rng, rng.normal(level, 50))
+        if rng.random() < 0.5:
+            cv2.rectangle(scene, *ends, colour, cv2.FILLED)
+        else:
+            cv2.line(scene, *ends, colour, int(rng.integers(1, 4)))
+    scene[..., 0] *= 1 + rng.uniform(0, 0.1) * _blotches(rng, 60, 60)
+    scene[..., 0] += _between(rng, 0.3, 5) * _blotches(rng, rng.uniform(2, 8), rng.uniform(1.5, 3))
+    return _moved(_blur(scene, 0.6), 0, 0, rng.uniform(-0.05, 0.05))
+
+
+def _cloth(rng: Generator, level: float) -> float:
+    """Draw a grey that is dark, or close to the scene's `level`, or anything."""
+    greys = [rng.uniform(12, 60), rng.normal(level, 22), rng.uniform(30, 250)]
+    return float(rng.choice(greys, p=[0.35, 0.35, 0.3]))
+
+
+def _person(
+    rng: Generator, feet_xy: tuple[float, float], height: float, level: float
+) -> tuple[Image, Image]:
+    """Return a person's colours, already multiplied by their cover, and the cover."""
+    body = pose(Person.random(rng), Outfit.random(rng), rng.random(1))
+    view_deg = rng.normal(rng.choice([90, 270]), 10) if rng.random() < 0.7 else rng.uniform(0, 360)
+    colours = np.array(
+        [[*_colour(rng, _cloth(rng, level), rng.choice([2, 12])), 255] for _ in Material]
+    )
+    colours[Material.SKIN, :3] = level * rng.uniform(0.6, 1.4), 116, 143
+    for material in (Material.HAIR, Material.SHOES):
+        if rng.random() < 0.5:
+            colours[material, 0] = rng.uniform(15, 75)
+    double = np.zeros((2 * SIDE, 2 * SIDE, 4), np.uint8)
+    place, tilt_deg = (2 * feet_xy[0], 2 * feet_xy[1]), rng.uniform(0, 15)
+    for parts in (body[:5], body[5:-3], body[-3:]):  # One leg and one arm catch other light.
+        lit = (colours * [rng.uniform(0.85, 1.15), 1, 1, 1]).clip(1, 255).astype(np.uint8)
+        draw(double, parts, 0, place, 2 * height, view_deg, lit, tilt_deg)
+    image = cv2.resize(double, (SIDE, SIDE), interpolation=cv2.INTER_AREA).astype(np.float32)
+    person, cover = image[..., :3].copy(), image[..., 3] / 255
+    person[..., 0] *= _folds(rng, cover)
+    if rng.random() < 0.35:
+        centre = np.add(feet_xy, [rng.uniform(-8, 8), -height * rng.uniform(0.5, 0.8)])
+        reach = (0, rng.uniform(8, 20)) if rng.random() < 0.7 else (12, 0)
+        ends = (centre - reach).astype(int).tolist(), (centre + reach).astype(int).tolist()
+        stripe = cv2.line(np.zeros_like(cover), *ends, 1, int(rng.integers(2, 9)))
+        person[..., 0] += stripe * (cover * _cloth(rng, level) - person[..., 0])
+    return person, cover
+
+
+def _folds(rng: Generator, cover: Image) -> Image:
+    """Return the shading of a rounded body in creased cloth."""
+    rounded = _blur(cover, 2)
+    down, across = np.gradient(rounded)
+    shading = 1 + rng.normal() * across + rng.uniform(0, 0.6) * down
+    shading -= rng.uniform(0, 0.5) * (1 - rounded)
+    shading += _between(rng, 0.02, 0.2) * _blotches(rng, rng.uniform(6, 14), rng.uniform(10, 25))
+    shading += _between(rng, 0.01, 0.14) * _blotches(rng, rng.uniform(2, 4), rng.uniform(2, 7))
+    return np.asarray(shading.clip(0.3, 2))
+
+
+def _wall_light(rng: Generator, cover: Image, horizon: int, height: float) -> Image:
+    light = np.ones_like(cover)
+    for _ in range(rng.choice(4, p=[0.55, 0.15, 0.15, 0.15])):
+        shadow = _moved(cover, rng.normal(0, 0.15) * height, rng.uniform(-0.08, 0.12) * height)
+        depth = rng.uniform(0.1, 0.55)
+        light[:horizon] *= 1 - depth * _blur(shadow, _between(rng, 1.5, 10))[:horizon]
+    return light
+
+
+def _floor_light(rng: Generator, cover: Image, floor: float, height: float) -> Image:
+    light = np.ones_like(cover)
+    for _ in range(rng.integers(3)):
+        lean, squash = rng.normal(0, 0.8), rng.choice([-1, 1, 1]) * _between(rng, 0.06, 0.3)
+        root = floor - rng.uniform(0, 0.05) * height
+        cast = np.array([[1, lean, -lean * floor], [0, squash, root - squash * floor]])
+        shadow = cv2.warpAffine(_blur(cover, 0.5, 2), cast, (SIDE, SIDE))
+        softness = _between(rng, 0.5, 3)
+        depth = rng.uniform(0.4, 0.7) if rng.random() < 0.2 else rng.uniform(0.1, 0.5)
+        light *= 1 - depth * _blur(shadow, 1.5 * softness, softness)
+    if rng.random() < 0.7:
+        feet = cover * (np.arange(SIDE) > floor - 0.08 * height)[:, None]
+        under = _moved(feet, rng.normal(0, 3), rng.uniform(0, 0.04) * height)
+        under = _blur(under, rng.uniform(2, 8), rng.uniform(1, 2.5))
+        light *= 1 - (rng.uniform(0.2, 1.1) * under).clip(0, 0.6)
+    return light
+
+
+def _lit(rng: Generator, scene: Image, light: Image) -> Image:
+    """Return the scene in shadow, with texture that no model foresees, such as grass."""
+    picture = scene.copy()
+    texture = _blur(_blotches(rng, rng.uniform(1, 2), 1), 0.4) * _between(rng, 0.3, 9)
+    picture[..., 0] += texture * (1 + rng.uniform(0, 0.3) * _blotches(rng, 30, 12))
+    if rng.random() < 0.25:
+        streaks = (_blotches(rng, rng.uniform(3, 25), 2) - 1.8).clip(0)
+        picture[..., 0] += rng.uniform(-40, 40) * streaks
+    picture[..., 0] *= light
+    cast = rng.normal(NEUTRAL, 4, 2).astype(np.float32)
+    picture[..., 1:] = cast + (picture[..., 1:] - cast) * light[..., None]
+    return picture
+
+
+def _filmed(rng: Generator, picture: Image) -> Image:
+    """Add sharpening or blur, sensor noise and compression."""
+    if rng.random() < 0.5:
+        picture = picture + rng.uniform(0, 1.2) * (picture - _blur(picture, 1))
+    else:
+        picture = _blur(picture, rng.uniform(0.2, 0.8))
+    noise = _between(rng, 0.3, 3) * rng.standard_normal((SIDE, SIDE), np.float32)
+    luma = (picture[..., 0] + noise).clip(0, 255).astype(np.uint8)
+    jpeg = cv2.imencode(".jpg", luma, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(65, 99))])[1]
+    picture[..., 0] = cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)
+    for plane in (1, 2):
+        picture[..., plane] += _between(rng, 0.2, 1.5) * _blotches(rng, 5, 5)
+    return picture
+
+
+def _remembered(rng: Generator, scene: Image) -> Image:
+    """Return the scene slightly misplaced, blurred and wrongly lit."""
+    scene = _blur(_moved(scene, *rng.normal(0, [0.3, 0.3, 0.002])), rng.uniform(0.2, 0.8))
+    scene[..., 0] *= 1 + _between(rng, 0.003, 0.04) * _blotches(rng, rng.uniform(20, 60), 70)
+    return scene
+
+
+def _planes(picture: Image) -> list[Image]:
+    luma, *chroma = cv2.split(picture.clip(0, 255).round().astype(np.uint8))
+    return [luma, *(cv2.pyrDown(plane) for plane in chroma)]
+
+
+def _rough_box(rng: Generator, cover: Image, height: float) -> Box:
+    x, y, width, rows = cv2.boundingRect((cover > 0.5).view(np.uint8))
+    shadow = np.abs(rng.normal(0, [0.12, 0, 0.12, 0.05])) * (rng.random(4) < 0.4) * [-1, 0, 1, 1]
+    box = [x, y, x + width, y + rows] + (shadow + rng.normal(0, 0.02, 4)) * height
+    if rng.random() < 0.06:
+        box[3] = box[1] + rng.uniform(0.4, 0.8) * height
+    left, top, right, bottom = box.clip(0, SIDE).astype(int).tolist()
+    return left, top, right, bottom

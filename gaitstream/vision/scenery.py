@@ -1,0 +1,165 @@
+"""One camera's view under one lighting: what it looks like empty, and how that is kept up."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gaitstream.vision.backdrop import Backdrop, Look, median_of
+from gaitstream.vision.change import MIN_CONTRAST, SIGMAS, Change, Limits
+from gaitstream.vision.filters import largest, mean, smooth, steepness
+from gaitstream.vision.frame import Box, Frame
+from gaitstream.vision.grid import Grid, Image, Samples, planes_of, small_grid
+from gaitstream.vision.registration import Fit, Registration
+
+PIXELS_PER_S = 1e6
+"""Learning touches every pixel, so a larger picture has fewer lessons."""
+LESSON_S = (0.15, 0.95)
+"""The shortest and longest time between lessons. The longest lets each keyframe be one."""
+LEARN_S = 1.5
+"""Time constant of the empty scene: it follows clouds, but not a passing shadow."""
+NOISE_S = 8.0
+"""Time constant of each pixel's noise, such as leaves and water."""
+ABSORB_S = 6.0
+"""What has changed and then stayed still for this long, and is nobody, becomes scenery."""
+RESTLESS = 0.25
+"""What keeps changing ages at this share of the rate."""
+SHADOW_REACH = 0.3
+"""Share of a walker's height around them in which faint shadow would spoil the lesson."""
+GHOST_EDGES = 0.6
+"""A still blob whose outline is this faint, against the same line in the backdrop, is a ghost."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Glance:
+    """One frame's small image against the scenery."""
+
+    seen: Samples
+    expected: Samples
+    fit: Fit
+    limits: Limits
+    change: Change
+
+
+class Scenery:
+    """Starts from `planes`, taken to be empty at `time_s`."""
+
+    def __init__(self, planes: Sequence[Image], time_s: float) -> None:
+        self.grid = small_grid(planes[0].shape)
+        self._backdrop = Backdrop(planes)
+        self._variance = np.zeros((self.grid.rows, self.grid.columns), np.float32)
+        self._age_s = np.zeros_like(self._variance)
+        self._busy = np.zeros(self._variance.shape, np.uint8)
+        self._learnt_s = time_s
+        self._lesson_s = min(max(planes[0].size / PIXELS_PER_S, LESSON_S[0]), LESSON_S[1])
+        self._survey(Look())
+        self._earlier = self._fit.stored[0]
+
+    @classmethod
+    def from_frames(cls, frames: Sequence[Frame]) -> "Scenery":
+        """Take each pixel's median, once roughly and then with the camera's movement undone."""
+        rough = cls(_medians([planes_of(frame) for frame in frames]), frames[0].time_s)
+        fit, aligned = rough._fit, []
+        for frame in frames:
+            luma = rough.grid.sample([frame.luma])[0]
+            fit = rough._registration.follow(Fit(fit.look, fit.stored), luma, rough._busy)
+            aligned.append(fit.look.undone(planes_of(frame)))
+        scenery = cls(_medians(aligned), frames[0].time_s)
+        lumas = [scenery.grid.sample(planes[:1])[0] for planes in aligned]
+        strays = [np.abs(smooth(luma - scenery._earlier)) for luma in lumas]
+        scenery._variance = (1.48 * mean(median_of(strays), 5, 5)) ** 2
+        scenery._survey(Look())
+        return scenery
+
+    def suits(self, frame: Frame) -> bool:
+        """Say whether `frame` has the same size and planes."""
+        shapes = [plane.shape for plane in self._backdrop.planes]
+        return [plane.shape for plane in planes_of(frame)] == shapes
+
+    def view(self, grid: Grid) -> Samples:
+        """Return the empty scene as the last accepted frame would show it."""
+        return self._backdrop.view(grid, self._fit.look)
+
+    def glance(self, frame: Frame) -> Glance:
+        """Compare `frame` with the scenery, and change nothing."""
+        seen = self.grid.sample(planes_of(frame))
+        fit = self._registration.follow(self._fit, seen[0], self._busy)
+        expected, limits = self._expected, self._limits
+        if fit.look is not self._fit.look:
+            expected = fit.look.shown(fit.stored)
+        if fit.stored is not self._fit.stored:
+            limits = Limits(expected[0], self._variance)
+        return Glance(seen, expected, fit, limits, limits.judge(seen, expected))
+
+    def accept(self, frame: Frame, glance: Glance, protect: Sequence[Box]) -> None:
+        """Go on from `glance`, and learn from it if a lesson is due."""
+        self._fit, self._expected, self._limits = glance.fit, glance.expected, glance.limits
+        self._busy = largest(glance.change.changed, 5, 5)
+        elapsed_s = frame.time_s - self._learnt_s
+        if not 0 <= elapsed_s < self._lesson_s:
+            self._learn(frame, glance, protect, max(elapsed_s, 0))
+            self._learnt_s = frame.time_s
+
+    def _learn(
+        self, frame: Frame, glance: Glance, protect: Sequence[Box], elapsed_s: float
+    ) -> None:
+        unprotected, far = self._outside(protect, 0.03), self._outside(protect, SHADOW_REACH)
+        # A walker who is not yet protected can raise the noise only a little.
+        squares = np.minimum(glance.change.difference**2, 4 * self._variance + 9)
+        cv2.accumulateWeighted(mean(squares, 3, 3), self._variance, _rate(elapsed_s, NOISE_S), far)
+        look = self._backdrop.catch_up(self._fit.look)
+        planes, rate = planes_of(frame), _rate(elapsed_s, LEARN_S)
+        self._backdrop.learn(planes, look.pose, rate, far & (1 - self._busy))
+        if (stale := self._stale(glance, unprotected, elapsed_s)).any():
+            self._backdrop.learn(planes, look.pose, 1, stale)
+        self._survey(look)
+
+    def _outside(self, boxes: Sequence[Box], margin: float) -> Image:
+        """Return where no box is within `margin` of its own height."""
+        mask = np.ones_like(self._busy)
+        for box in boxes:
+            cells = round(margin * (box[3] - box[1]) / self.grid.step_xy[1]) + 2
+            mask[self.grid.cells(box, cells)] = 0
+        return mask
+
+    def _stale(self, glance: Glance, unprotected: Image, elapsed_s: float) -> Image:
+        """Return where the backdrop is out of date: a thing was left there, or has gone."""
+        luma = glance.seen[0]
+        still = np.abs(smooth(luma - self._earlier)) < MIN_CONTRAST + SIGMAS * np.sqrt(
+            self._variance
+        )
+        self._earlier = luma
+        self._age_s += min(elapsed_s, ABSORB_S / 3) * np.maximum(still, np.float32(RESTLESS))
+        self._age_s *= self._busy & unprotected
+        stale = (self._age_s > ABSORB_S).view(np.uint8) | _ghosts(glance, still)
+        self._age_s *= 1 - stale
+        return stale
+
+    def _survey(self, look: Look) -> None:
+        """Read the backdrop anew."""
+        self._fit = Fit(look, self.grid.sample(self._backdrop.planes, look.pose))
+        self._registration = Registration(self._backdrop, self.grid, self._fit)
+        self._expected = look.shown(self._fit.stored)
+        self._limits = Limits(self._expected[0], self._variance)
+
+
+def _medians(frames: Sequence[Sequence[Image]]) -> list[Image]:
+    return [median_of(planes) for planes in zip(*frames, strict=True)]
+
+
+def _rate(elapsed_s: float, constant_s: float) -> float:
+    return min(1 - math.exp(-elapsed_s / constant_s), 0.5)
+
+
+def _ghosts(glance: Glance, still: Image) -> Image:
+    """Return the blobs that the backdrop holds and the frame does not."""
+    solid = glance.change.solid
+    ghosts = np.zeros_like(solid)
+    now, before = steepness(glance.seen[0]), steepness(glance.expected[0])
+    for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+        x, y = contour[:, 0].T
+        if now[y, x].sum() < GHOST_EDGES * before[y, x].sum() and still[y, x].mean() > 0.9:
+            cv2.drawContours(ghosts, [contour], 0, 1, cv2.FILLED)
+    return largest(ghosts, 7, 7)
