@@ -125,13 +125,12 @@ def worker_cut_off(folder: Path, workers: int) -> Iterator[Trial]:
     """The first worker loses its link while it holds messages, for longer than its timeout."""
     with RedisServer(folder, SYNCED) as server, Link(server) as link:
 
-        def cut(pool: WorkerPool) -> bool:
-            link.whole.clear()
-            time.sleep(0.1)  # For bytes that were already on their way.
-            if pool.processes[0] not in pool.busy():
-                link.whole.set()
+        def cut(_: WorkerPool) -> bool:
+            link.cut_after = b"GSMS"  # The start of a message.
+            if link.whole.is_set():
                 return False
             time.sleep(TIMEOUT_S + 1)
+            link.cut_after = None
             link.whole.set()
             return True
 

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import redis
-import redis.asyncio
 from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, RedisClusterException
+from redis.cluster import ClusterNode
+from redis.exceptions import AskError, ClusterDownError, NoScriptError, RedisClusterException
+from redis.retry import Retry
 
 from gaitstream.bus.address import Address, named_url, parse_address, private_urls
 from gaitstream.bus.keys import Keys
@@ -30,6 +31,8 @@ TIMEOUT_S = 5.0
 """A server that says nothing for this long is taken to be down. Well above BLOCK_MS."""
 SENTINEL_TIMEOUT_S = 1.0
 """Short, since there are other sentinels to ask."""
+OLDEST_MAJOR = 7
+"""Valkey reports itself as Redis 7."""
 
 BUS_ERRORS = (redis.RedisError, RedisClusterException)
 """What any command may raise while the server is down, full, loading or failing over."""
@@ -68,14 +71,6 @@ class Bus:
         self.redis.close()
 
 
-@dataclass(frozen=True)
-class AsyncBus:
-    redis: Any
-    """A redis.asyncio client. Close it with `await bus.redis.aclose()`."""
-    keys: Keys
-    address: str
-
-
 @overload
 def connect(settings: Settings, *, required: Literal[True] = True) -> Bus: ...
 @overload
@@ -91,33 +86,24 @@ def connect(settings: Settings, *, required: bool = True) -> Bus | None:
         with suppress(SetupError):  # A server that was killed leaves its address behind.
             return open_bus(url, settings.redis, private=True)
     if required:
-        raise _no_server()
+        raise SetupError(
+            "No Redis to use: start `gaitstream run` with this state folder, "
+            "or name a server in GAITSTREAM_REDIS_URL."
+        )
     return None
 
 
 def open_bus(url: str, settings: RedisSettings, *, private: bool = False) -> Bus:
-    address = parse_address(url)
+    address, keys = parse_address(url), Keys(settings.prefix)
     try:
-        client = _client(redis, address, settings, private)
-        client.ping()
+        client = _client(address, settings, private)
+        client.eval("return 1", 1, keys.cycles)  # Shows that it accepts the site's scripts.
+        too_old = _is_too_old(client)
     except BUS_ERRORS as error:
         raise _unreachable(address, error) from None
-    return Bus(client, Keys(settings.prefix), settings, address.label, private)
-
-
-async def connect_async(settings: Settings) -> AsyncBus:
-    """The twin of `connect` for asyncio."""
-    named = named_url(settings.redis)
-    for address in map(parse_address, [named] if named else private_urls()):
-        client = _client(redis.asyncio, address, settings.redis, private=named is None)
-        try:
-            await client.ping()
-            return AsyncBus(client, Keys(settings.redis.prefix), address.label)
-        except BUS_ERRORS as error:
-            await client.aclose()
-            if named:
-                raise _unreachable(address, error) from None
-    raise _no_server()
+    if too_old:
+        raise SetupError(f"Redis at {address.label} is too old. Use Redis 7 or later, or Valkey.")
+    return Bus(client, keys, settings, address.label, private)
 
 
 @contextmanager
@@ -137,22 +123,21 @@ def entries(reply: Any) -> list[Entry]:
     return [(id_, fields or {}) for id_, fields in reply[0][1]] if reply else []
 
 
-def _client(library: Any, address: Address, settings: RedisSettings, private: bool) -> Any:
-    """Return a client from `library`, which is `redis` or `redis.asyncio`."""
-    options = {
+def _client(address: Address, settings: RedisSettings, private: bool) -> Any:
+    options: dict[str, Any] = {
         "protocol": 2,
         "socket_timeout": TIMEOUT_S,
         "socket_connect_timeout": TIMEOUT_S,
         # One retry replaces a connection that died while idle. Callers ride out real outages.
-        "retry": library.retry.Retry(NoBackoff(), 1, (redis.ConnectionError,)),
+        "retry": Retry(NoBackoff(), 1, (redis.ConnectionError,)),
         "password": settings.password.get_secret_value() if settings.password else None,
     }
     if private:
         del options["password"]
     options |= address.options
     if address.topology == "cluster":
-        nodes = [library.cluster.ClusterNode(*node) for node in address.nodes]
-        return library.RedisCluster(startup_nodes=nodes, require_full_coverage=False, **options)
+        nodes = [ClusterNode(*node) for node in address.nodes]
+        return redis.RedisCluster(startup_nodes=nodes, require_full_coverage=False, **options)
     if address.topology == "sentinel":
         secret = settings.sentinel_password
         asking = {key: value for key, value in options.items() if key.startswith("ssl")} | {
@@ -161,26 +146,29 @@ def _client(library: Any, address: Address, settings: RedisSettings, private: bo
             "socket_connect_timeout": SENTINEL_TIMEOUT_S,
             "password": secret.get_secret_value() if secret else None,
         }
-        sentinel = library.Sentinel(address.nodes, sentinel_kwargs=asking, **options)
+        sentinel = redis.Sentinel(address.nodes, sentinel_kwargs=asking, **options)
         return sentinel.master_for(address.service)
-    return library.Redis(*(address.nodes[0] if address.nodes else ()), **options)
+    return redis.Redis(*(address.nodes[0] if address.nodes else ()), **options)
 
 
-def _no_server() -> SetupError:
-    return SetupError(
-        "No Redis to use: start `gaitstream run` with this state folder, "
-        "or name a server in GAITSTREAM_REDIS_URL."
-    )
+def _is_too_old(client: Any) -> bool:
+    with suppress(redis.ResponseError):  # fakeredis has no INFO, and an ACL may forbid it.
+        return int(str(client.info("server")["redis_version"]).partition(".")[0]) < OLDEST_MAJOR
+    return False
 
 
 def _unreachable(address: Address, error: Exception) -> SetupError:
-    refused = isinstance(error, redis.AuthenticationError)
-    advice = "Check its password" if refused else "Check that it is running, and check redis.url"
+    advice = "Check that it is running, and check redis.url"
+    if isinstance(error, redis.AuthenticationError):
+        advice = "Check its password"
+    elif address.topology == "single" and isinstance(error, AskError | ClusterDownError):
+        advice = "It is part of a cluster, so start the URL with redis+cluster://"
     return SetupError(f"Cannot reach Redis at {address.label}: {_cause(error)}. {advice}.")
 
 
 def _cause(error: Exception) -> str:
-    return str(error).partition("\n")[0].rstrip(". ")
+    """Leave out further lines, and the list of clients that a Sentinel error ends with."""
+    return str(error).partition("\n")[0].partition(" : <")[0].rstrip(". ")
 
 
 @cache

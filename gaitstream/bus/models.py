@@ -63,6 +63,7 @@ class _Array(Header):
 
 
 class _ModelHeader(Header):
+    release: str
     gallery_id: str
     generation: NonNegativeInt
     recipe: str
@@ -79,6 +80,7 @@ def encode_model(model: NamedModel) -> bytes:
     meta, arrays = model.recogniser.export()
     body = b"".join(array.tobytes() for array in arrays.values())
     header = _ModelHeader(
+        release=__version__,
         gallery_id=model.gallery_id,
         generation=model.generation,
         recipe=model.recipe,
@@ -100,7 +102,14 @@ def decode_model(data: bytes) -> NamedModel:
     try:
         recogniser = load_recogniser(header.meta, _read_arrays(header.arrays, body))
     except (ValueError, TypeError, LookupError, OverflowError) as error:
+        if header.release != __version__:
+            raise NewerFormatError(
+                f"release {header.release[:20]} fitted it, and this is {__version__}: "
+                "upgrade gaitstream on every machine"
+            ) from None
         raise FormatError(f"the recogniser is not valid: {str(error)[:200]}") from None
+    if not header.names.keys() >= set(recogniser.people):
+        raise FormatError("some of its people have no name")
     return NamedModel(header.gallery_id, header.generation, header.names, recogniser, header.recipe)
 
 
@@ -170,8 +179,8 @@ def published_gallery(bus: Bus) -> tuple[str, int] | None:
 def fetch_model(bus: Bus) -> NamedModel | None:
     """Return the published model, or raise FormatError.
 
-    A damaged model is removed with its reason, so that the gallery publishes it again. One from a
-    later release stays, for the workers that can read it.
+    A damaged model is removed with its reason, so that the gallery publishes it again. One from
+    another release stays, for the workers that can read it.
     """
     version = published_version(bus)
     if version is None:

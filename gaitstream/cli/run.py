@@ -1,9 +1,6 @@
 """`gaitstream run`."""
 
-from __future__ import annotations
-
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
@@ -15,9 +12,6 @@ from gaitstream.cli.common import (
     progress,
     settings_from,
 )
-
-if TYPE_CHECKING:
-    from gaitstream.bus.events import Event
 
 MAX_WORKERS = 64
 
@@ -67,17 +61,10 @@ def run(
     with progress() as bars:
         task = bars.add_task("Reading", total=1.0, visible=False)
 
-        def show(event: Event) -> None:
-            line = event_line(event, as_json)
-            if sys.stdout.isatty() and not bars.disable:  # Above the bar, which shares the screen.
-                bars.console.out(line, highlight=False)
-            else:
-                click.echo(line)
-
         status = supervisor.run(
             sources,
             settings,
-            show,
+            lambda event: bars.echo(event_line(event, as_json)),
             stop_on_signals(),
             workers=workers,
             serve=serve,

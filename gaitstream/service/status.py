@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from redis import ResponseError
 from typing_extensions import TypedDict
 
 from gaitstream.bus.health import SILENT_S, local_prefix
@@ -17,6 +19,8 @@ SHOWN_ASIDE = 5
 """The newest set-aside messages, whose reasons are listed."""
 LATE_S = 60.0
 """A message that has waited this long shows that recognition is not keeping up."""
+FULL_SHARE = 0.95
+"""Of `maxmemory`. Use hovers about the limit, since clients' buffers count too."""
 
 
 class CameraStatus(TypedDict):
@@ -107,7 +111,7 @@ class Snapshot(TypedDict):
 
 
 def snapshot(bus: Bus) -> Snapshot:
-    """Read everything in one atomic step."""
+    """Return the site's state. The figures come from one atomic step, so they agree."""
     now_ms, queue, sizes, aside, model, totals, beats = _text(bus.script("look", SHOWN_ASIDE))
     counts = {name: int(value) for name, value in _pairs(totals)}
     ended, unknown = counts.get("ended", 0), counts.get("unknown", 0)
@@ -142,7 +146,7 @@ def snapshot(bus: Bus) -> Snapshot:
         ),
         events=EventsStatus(held=sizes[2], missed=_missed(counts)),
     )
-    state["problems"] = list(_problems(state, bus.settings.queue_size))
+    state["problems"] = [*_problems(state, bus.settings.queue_size), *_memory_problems(bus)]
     state["healthy"] = not state["problems"]
     return state
 
@@ -174,6 +178,17 @@ def _problems(state: Snapshot, queue_size: int) -> Iterator[str]:
         if camera["status"] not in ("starting", "up"):
             why = f": {camera['reason'].rstrip('.')}" if camera["reason"] else ""
             yield f"Camera {camera['name']} is {camera['status']}{why}."
+
+
+def _memory_problems(bus: Bus) -> Iterator[str]:
+    memory = {}
+    with suppress(ResponseError):  # fakeredis has no INFO, and an ACL may forbid it.
+        memory = bus.redis.info("memory")
+    if limit := memory.get("maxmemory"):
+        if memory["maxmemory_policy"].startswith("allkeys"):
+            yield "Redis may evict the queue. Set its maxmemory-policy to noeviction."
+        elif memory["used_memory"] >= FULL_SHARE * limit:
+            yield "Redis is at its maxmemory, so ingest has to wait. Raise the limit."
 
 
 def _camera(name: str, seen_s: float, facts: dict[str, Any]) -> CameraStatus:

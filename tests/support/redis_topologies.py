@@ -71,6 +71,13 @@ class Link(ThreadingTCPServer):
         self.whole = threading.Event()
         self.whole.set()
         self.lose_next_reply = False
+        self.cut_after = None
+        """Bytes that cut the link once a reply has carried them."""
+        self.severed = False
+
+    def sever(self):
+        """Lose what is held."""
+        self.severed = True
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -97,6 +104,10 @@ class _Relay(BaseRequestHandler):
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
             while data := source.recv(1 << 16):
                 link.whole.wait()
+                if link.severed:
+                    break
+                if sink is self.request and link.cut_after and link.cut_after in data:
+                    link.whole.clear()
                 if sink is self.request and link.lose_next_reply:
                     link.lose_next_reply = False
                     break

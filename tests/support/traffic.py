@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from functools import cache
 
+import cv2
 import numpy as np
 
 from gaitstream.bus.events import parse_event
@@ -73,3 +74,11 @@ def events_in(bus):
 def finals_in(bus):
     """Return the `data` of each final event in the stream."""
     return [event.data for event in events_in(bus) if event.type == "gaitstream.walk.ended"]
+
+
+def folder_of(path, person, take=PROBE):
+    """Write one walk as a folder of silhouette images."""
+    path.mkdir(parents=True)
+    for number, mask in enumerate(masks_of(person, take)):
+        cv2.imwrite(str(path / f"{number}.png"), mask)
+    return path

@@ -20,6 +20,12 @@ local function count(name, amount)
   if amount ~= 0 then call('HINCRBY', counts, name, whole(amount)) end
 end
 
+-- A server at its memory limit refuses a script whose first write would add data. Scripts that
+-- help to empty the queue start with a write that adds none.
+local function ignore_memory_limit()
+  call('HDEL', counts, '')
+end
+
 local function as_table(list)
   local fields = {}
   for i = 1, #list, 2 do fields[list[i]] = list[i + 1] end

@@ -5,6 +5,7 @@ local MAX_DELIVERIES = 5 -- More than bad luck explains: the message itself kill
 
 if call('HGET', model, 'version') ~= version then return nil end
 
+ignore_memory_limit()
 local taken = {}
 
 -- The size is checked here, so that an oversized message never reaches a worker's memory.

@@ -6,6 +6,8 @@ local MAX_MARKS = 500000 -- About 70 MB.
 local WALKS_MS = 600 * 1000 -- How long silhouettes wait for a delivery worker.
 local LONG_GAP_MS = math.max(sweep_ms / 2, 5000)
 
+ignore_memory_limit()
+
 -- Everything that was queued before this time has been settled.
 local head = call('XRANGE', cycles, '-', '+', 'COUNT', 1)[1]
 local settled_until = head and id_ms(head[1]) or now
