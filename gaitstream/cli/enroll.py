@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 import sys
 from contextlib import closing
 from datetime import date
@@ -88,6 +90,8 @@ def enroll(
     """
     if sum(map(bool, (walks, folder, camera, tracks))) != 1 or (name is None) != bool(folder):
         raise SetupError(USAGE)
+    if name and walks:
+        _refuse_slips(name, walks)
     terms = _Terms(consent=consent, expires_on=parse_day(expires) if expires else None)
     settings = settings_from({"ingest.fps": fps, "redis.url": redis})
 
@@ -116,6 +120,23 @@ def enroll(
             result.refused[:0] = found.problems
     _tell(result, as_json)
     sys.exit(InputError.exit_status if result.refused else 0)
+
+
+def _refuse_slips(name: str, walks: tuple[str, ...]) -> None:
+    """Catch the two ways of typing the command that would enrol someone under a wrong name."""
+    # os.path answers False where pathlib raises, as for a name that is too long.
+    if os.path.isfile(name) or (os.sep in name and os.path.isdir(name)):  # noqa: PTH112, PTH113
+        raise SetupError(f"{name} is a walk. The person's name comes first: enroll NAME WALK...")
+    word = walks[0]
+    if (
+        walks[1:]
+        and word[:1].isalpha()
+        and not re.search(r"[./\d_]", word)
+        and not os.path.lexists(word)
+    ):
+        raise SetupError(
+            f'There is no walk {word}. Put a name with spaces in quotes: "{name} {word}".'
+        )
 
 
 def _from_files(

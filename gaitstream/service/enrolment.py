@@ -74,9 +74,11 @@ def enrol(
         with gallery.transaction():
             result.added = _save(gallery, fresh, counts, names, concerned, consent, expires_on)
         if fresh:
-            models.cache(gallery, settings, recogniser)
-    if fresh:
-        result.warning = models.publish(gallery, settings)
+            try:
+                models.cache(gallery, settings, recogniser)
+                result.warning = models.publish(gallery, settings)
+            except KeyboardInterrupt:  # Too late to undo, so the user has to hear that.
+                result.warning = "The change is saved, but the workers may not have it yet."
     return result
 
 

@@ -21,6 +21,10 @@ from tests.support.needs import free_port
 SIZE = (480, 200)
 
 
+def interrupt(*_, **__):
+    raise KeyboardInterrupt
+
+
 def test_unusable_walks_are_reported_and_the_rest_enrolled(tmp_path, gallery):
     good = film(tmp_path / "good.mp4", Scene((Passage(body(1)),), SIZE))
     empty = film(tmp_path / "empty.mp4", Scene((), SIZE, seconds=1))
@@ -96,15 +100,18 @@ def test_a_folder_laid_out_wrongly_gets_the_cause(tmp_path):
     [(models, "fit"), (enrolment, "advise"), (walks, "add"), (Gallery, "advance")],
 )
 def test_an_interrupted_enrolment_changes_nothing(gallery, monkeypatch, module, step):
-    def interrupt(*_, **__):
-        raise KeyboardInterrupt
-
     enrolled(gallery, "Ann", 1)
     before = contents(gallery), gallery.model_path.read_bytes()
     monkeypatch.setattr(module, step, interrupt)
     with pytest.raises(KeyboardInterrupt):
         enrolled(gallery, "Bob", 2)
     assert (contents(gallery), gallery.model_path.read_bytes()) == before
+
+
+def test_an_interrupt_after_saving_does_not_pass_for_a_failure(gallery, settings, monkeypatch):
+    monkeypatch.setattr(models, "publish", interrupt)
+    result = enrol(gallery, settings, [Offer("Ann", walk(1))])
+    assert (len(result.added), "is saved" in result.warning) == (1, True)
 
 
 def test_a_full_disk_is_one_line_and_changes_nothing(gallery):
@@ -150,6 +157,8 @@ def test_a_recent_walk_is_enrolled_only_if_it_was_alone(gallery, settings):
         (["Ann", "a.mp4", "--from", "clips"], "Give one of"),
         (["Ann", "a.mp4", "--expires", "1/2/2040"], "YYYY-MM-DD"),
         (["Ann", "a.mp4", "--expires", date.today() - timedelta(days=2)], "has passed"),
+        (["Ann", "Lee", "a.mp4"], '"Ann Lee"'),
+        ([__file__, "a.mp4"], "name comes first"),
         ([" ", "a.mp4"], "cannot be empty"),
         (["Ann", "rtsp://user:secret@127.0.0.1:1/a"], "--camera"),
     ],

@@ -1,6 +1,7 @@
 """Erasure, proven by searching the bytes of the state folder and of Redis."""
 
 import os
+import random
 import sqlite3
 import threading
 from contextlib import closing
@@ -105,6 +106,21 @@ def test_nothing_is_left_in_the_state_folder_while_others_have_it_open(site, hom
     rows = [line for line in site.gallery.db.iterdump() if site.her in line]
     assert {row.split('"')[1] for row in rows} == {"audit", "erasures"}
     assert audit.entries(site.gallery)[0][1:] == ("erase", site.her, "forgotten")
+
+
+def test_no_copy_is_left_where_pages_were_split(gallery, home):
+    """With secure_delete alone, a few of these names stay in the gaps of pages."""
+    rng = random.Random(0)
+    names = {f"p{number}": f"{rng.getrandbits(96):024x}" for number in range(600)}
+    with gallery.transaction():
+        for person_id, name in names.items():
+            people.add(gallery, person_id, name)
+        for person_id in rng.sample(list(names), 300):
+            people.set_consent(gallery, person_id, "x" * rng.randrange(300))
+    erasure.erase(gallery, gone := rng.sample(list(names), 300), "forgotten")
+    erasure.clean_files(gallery)
+    left = bytes_under(home)
+    assert {one for one, name in names.items() if name.encode() not in left} == set(gone)
 
 
 def test_everyone_else_keeps_their_data(site, settings):
