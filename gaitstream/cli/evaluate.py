@@ -31,6 +31,13 @@ MAX_GALLERIES = 1000
     help="Recognition method.  [default: combined]",
 )
 @click.option(
+    "--classifier",
+    "classifiers",
+    multiple=True,
+    type=click.Choice(["nn", "lc-pso-elm"]),
+    help="The last stage of the combined method.  [default: nn]",
+)
+@click.option(
     "--galleries",
     type=click.IntRange(0, MAX_GALLERIES),
     default=20,
@@ -54,6 +61,7 @@ def evaluate(
     probe: tuple[str, ...],
     views: tuple[int, ...],
     methods: tuple[str, ...],
+    classifiers: tuple[str, ...],
     galleries: int,
     out: Path,
     fps: float | None,
@@ -62,17 +70,16 @@ def evaluate(
     """Measure accuracy on FOLDER: CASIA-B, CASIA-A, or your own walks as <name>/<walk>.
 
     The CASIA sets get their published protocols. Of your own walks, the first half enrol and the
-    rest probe, unless --enroll or --probe choose them by name. Those two, --view and --method can
-    be repeated. Your gallery is neither read nor changed.
+    rest probe, unless --enroll or --probe choose them by name. Those two, --view, --method and
+    --classifier can be repeated. Your gallery is neither read nor changed.
     """
     from gaitstream.evaluation import report as evaluation
     from gaitstream.evaluation.saving import as_json_text, check_writable, save
     from gaitstream.evaluation.terminal import print_report
 
     settings = settings_from({"ingest.fps": fps})
-    names = METHODS if "all" in methods else dict.fromkeys(methods)
-    chosen = [settings.recognition.model_copy(update={"method": name}) for name in names]
-    request = evaluation.Request(folder, galleries, chosen, views, enroll, probe)
+    methods = METHODS if "all" in methods else methods
+    request = evaluation.Request(folder, galleries, methods, classifiers, views, enroll, probe)
     check_writable(out)
     with progress() as bars:
         task = bars.add_task("Listing walks", total=None)

@@ -36,7 +36,8 @@ class Request:
 
     folder: Path
     galleries: int
-    methods: Sequence[RecognitionSettings] = ()
+    methods: Sequence[str] = ()
+    classifiers: Sequence[str] = ()
     views: Sequence[int] = ()
     enroll: Sequence[str] = ()
     probe: Sequence[str] = ()
@@ -85,8 +86,7 @@ def evaluate(request: Request, settings: Settings, on_progress: OnProgress) -> R
         recordings, settings, lambda done: on_progress("Reading walks", done, len(recordings))
     )
     results = []
-    for method in request.methods or [settings.recognition]:
-        name = _method_name(method)
+    for name, method in _methods(request, settings.recognition).items():
         outcomes = judge_trials(trials, corpus, method, partial(on_progress, f"Testing {name}"))
         results.append(_result(name, plan, among_strangers, outcomes))
     crowded = "two people walk at once, so it could not be enrolled"
@@ -131,9 +131,15 @@ def _trials(plan: Plan) -> Iterator[Trial]:
         yield from protocol.trials
 
 
-def _method_name(method: RecognitionSettings) -> str:
-    usual = method.method != "combined" or method.classifier == RecognitionSettings().classifier
-    return method.method if usual else f"{method.method} with {method.classifier}"
+def _methods(request: Request, base: RecognitionSettings) -> dict[str, RecognitionSettings]:
+    """Return the settings of each method by its name. Only `combined` has a classifier."""
+    methods = {}
+    for method in request.methods or [base.method]:
+        for classifier in request.classifiers or [base.classifier]:
+            plain = method != "combined" or classifier == RecognitionSettings().classifier
+            name = method if plain else f"{method} with {classifier}"
+            methods[name] = base.model_copy(update={"method": method, "classifier": classifier})
+    return methods
 
 
 def _result(

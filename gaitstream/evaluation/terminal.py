@@ -41,15 +41,31 @@ def _print(console: Console, table: Table, method: str, intervals: bool = True) 
     console.print(f"\n{table.title}: {method}", style="bold")
     if table.note:
         console.print(table.note)
-    grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for head, first in zip(table.heads, table.rows[0], strict=True):
-        grid.add_column(Text(head), justify="left" if isinstance(first, str) else "right")
-    for row in table.rows:
-        grid.add_row(*(_text(cell, intervals) for cell in row))
+    # Intervals go beside their values, else under them, else only into the written report.
+    unbounded = console.options.update_width(PIPE_COLUMNS)
+    grid = _grid(table, " ({})" * intervals)
+    if console.measure(grid, options=unbounded).maximum > console.width:
+        grid = _grid(table, "\n{}" * intervals)
+    if console.measure(grid, options=unbounded).minimum > console.width:
+        grid = _grid(table, "")
     console.print(grid)
 
 
-def _text(cell: Cell, intervals: bool) -> Text:
+def _grid(table: Table, pattern: str) -> RichTable:
+    gap = 0 if "\n" in pattern else 1
+    grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, gap, 0, 0))
+    for head, first in zip(table.heads, table.rows[0], strict=True):
+        lines = Text(head.replace(" ", "\n", pattern.count("\n")))
+        if isinstance(first, str):
+            grid.add_column(lines, overflow="fold")
+        else:
+            grid.add_column(lines, justify="right", no_wrap=True)
+    for row in table.rows:
+        grid.add_row(*(_text(cell, pattern) for cell in row))
+    return grid
+
+
+def _text(cell: Cell, pattern: str) -> Text:
     if isinstance(cell, Rate):
-        return Text.assemble(cell.value, (f" ({cell.interval})" if intervals else "", "dim"))
+        return Text.assemble(cell.value, (pattern.format(cell.interval), "dim"))
     return Text("-" if cell is None else str(cell))
