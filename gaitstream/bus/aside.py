@@ -20,6 +20,4 @@ def replay(bus: Bus) -> int:
 
 def discard(bus: Bus) -> int:
     """Delete them all, and return how many."""
-    held = int(bus.redis.xlen(bus.keys.aside))
-    bus.script("discard")
-    return held
+    return int(bus.script("discard"))

@@ -12,8 +12,8 @@ from typing import Any
 log = logging.getLogger(__name__)
 
 FIRST_PAUSE_S = 0.5
-LONGEST_PAUSE_S = 30.0
-STEADY_S = 60.0
+LONGEST_PAUSE_S = 15.0
+STEADY_S = 15.0
 """A child that has lived this long starts its back-off afresh."""
 GRACE_S = 15.0
 """From asking a child to stop to killing it: time to finish a batch, or to pass on what is held."""

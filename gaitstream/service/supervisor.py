@@ -19,7 +19,7 @@ from gaitstream.gallery.store import Gallery
 from gaitstream.service.broker import Broker, open_broker
 from gaitstream.service.child import start_worker
 from gaitstream.service.deliver import sink_pumps
-from gaitstream.service.erasure import housekeep
+from gaitstream.service.erasure import catch_up
 from gaitstream.service.follower import Follower
 from gaitstream.service.process import Child, ending, stop_all
 from gaitstream.service.worker import INTERRUPTED
@@ -34,7 +34,7 @@ CAMERAS_PER_PROCESS = 16
 WIND_DOWN_S = 5.0
 """How long a stopping `run` waits for the final events of walks that were under way."""
 HOPELESS_CRASHES = 5
-"""With only files to read, a worker that dies this often in a row ends the run."""
+"""With only files to read, a worker that fails this often in a row ends the run."""
 
 
 def run(
@@ -90,7 +90,7 @@ def _prepare(broker: Broker, settings: Settings, stop: threading.Event) -> bool:
             if bus.private and (held := published_gallery(bus)) and held[0] != gallery.id:
                 withdraw_model(bus, gallery.id, 0, replaces=held[0])  # Its gallery was deleted.
             sink_pumps(settings, bus)
-            housekeep(gallery, settings, bus)
+            catch_up(gallery, settings, bus)
             return True
     return False
 
@@ -193,7 +193,8 @@ class _Pipeline:
         if child.status == SetupError.exit_status and not child.crashes:
             raise SetupError(f"{child.name} could not start, so the others were stopped.")
         child.revive()
-        if not self._live and child.crashes >= HOPELESS_CRASHES:
+        failing = (child.status or 0) > 0  # As against being killed from outside.
+        if failing and not self._live and child.crashes >= HOPELESS_CRASHES:
             raise GaitstreamError(f"{child.name} keeps dying, so the others were stopped.")
 
     def _beat(self, *, now: bool = False) -> None:
