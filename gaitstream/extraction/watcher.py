@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
+from gaitstream.extraction.framing import MIN_HEIGHT_PX, WIDEST, box_fault, upright, whole_outline
 from gaitstream.extraction.tally import Tally
 from gaitstream.extraction.walker import Clock, Walker
 from gaitstream.gait.drops import Drop
@@ -13,24 +12,18 @@ from gaitstream.video.source import Source
 from gaitstream.vision import boxes
 from gaitstream.vision.foreground import Cutout, Movement
 from gaitstream.vision.frame import Box, Frame
-from gaitstream.vision.silhouette import Outline, outline_of
+from gaitstream.vision.silhouette import Outline
 from gaitstream.vision.tracking import Track, Tracker
 from gaitstream.vision.zones import Zones
 
 MAX_WALKERS = 16
 """With more bodies in view they hide each other, and the frame is skipped to bound its cost."""
-MIN_HEIGHT_PX = 40
-"""Below this a leg is under three pixels wide."""
-WIDEST = 1.2
-"""Width over height of a full stride with its shadow. Anything wider is not worth cutting out."""
 MIN_FRAME_S = 0.024
 """Frames closer than this add nothing, so 50 and 60 fps video is cut out at half its rate."""
 STAND_S = 120.0
 """How long a walker may stand before becoming background, as a chair that they left must."""
 MOVING = 0.05
 """Body heights a second from which a track with no cycle yet is kept out of the background."""
-GRAZE = {Drop.AT_SIDE: 0.05, Drop.HEAD_CUT: 0.1, Drop.FEET_CUT: 0.1}
-"""Share of body height along which a toe, a crown or a sole may touch the picture's edge."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -92,7 +85,7 @@ class Watcher:
             outline, drop = None, self._box_fault(track, frame)
             due = frame.time_s - walker.seen_s >= MIN_FRAME_S
             if drop is None and due and track.seen_s == frame.time_s:
-                outline, drop = _cut_out(cut(frame, track.box), frame)
+                outline, drop = whole_outline(cut(frame, track.box), track.box, frame)
             if drop:
                 self._tally.drops[drop] += 1
             sightings += (
@@ -123,7 +116,7 @@ class Watcher:
             self._tally.drops[Drop.DISTURBED] += 1
         elif blobs and boxes.height(blobs[0]) < MIN_HEIGHT_PX // 2:
             self._tally.drops[Drop.TOO_SMALL] += 1
-        elif sum(_upright(blob, frame) for blob in blobs) > MAX_WALKERS:
+        elif sum(upright(blob, frame) for blob in blobs) > MAX_WALKERS:
             self._tally.drops[Drop.CROWD] += 1
             return []
         return blobs[: 3 * MAX_WALKERS]
@@ -141,33 +134,4 @@ class Watcher:
             return None
         if not self._zones.watches(track.box, frame.luma.shape):
             return Drop.OUTSIDE
-        if _upright(track.box, frame):
-            return None
-        if track.box[0] <= 0 or track.box[2] >= frame.luma.shape[1]:
-            return Drop.AT_SIDE
-        return Drop.TOO_SMALL if boxes.height(track.box) < MIN_HEIGHT_PX else Drop.SHAPE
-
-
-def _upright(box: Box, frame: Frame) -> bool:
-    height = boxes.height(box)
-    return height >= MIN_HEIGHT_PX and boxes.width(box) * frame.pixel_aspect < WIDEST * height
-
-
-def _cut_out(cutout: Cutout, frame: Frame) -> tuple[Outline | None, Drop | None]:
-    """Return the outline of a body that is wholly in the picture, or else why there is none."""
-    mask, (left, top, right, bottom) = cutout.mask.view(np.uint8), cutout.region
-    rows, columns = frame.luma.shape
-    outline = outline_of(mask, cutout.region, frame.time_s, frame.pixel_aspect)
-    if outline is None:
-        return None, Drop.BLANK
-    edges = (
-        (left <= 0, mask[:, 0], Drop.AT_SIDE),
-        (right >= columns, mask[:, -1], Drop.AT_SIDE),
-        (top <= 0, mask[0], Drop.HEAD_CUT),
-        (bottom >= rows, mask[-1], Drop.FEET_CUT),
-    )
-    body_rows = (outline.bottom - outline.top) * len(mask) / (bottom - top)
-    for at_edge, pixels, drop in edges:
-        if at_edge and np.count_nonzero(pixels) > GRAZE[drop] * body_rows:
-            return None, drop
-    return outline, None
+        return box_fault(track.box, frame)

@@ -2,7 +2,8 @@
 
 from statistics import median
 
-from gaitstream.extraction.watcher import MAX_WALKERS, MIN_HEIGHT_PX
+from gaitstream.extraction.framing import MIN_HEIGHT_PX
+from gaitstream.extraction.watcher import MAX_WALKERS
 from gaitstream.gait.drops import Drop
 from gaitstream.inspection.record import Record
 
