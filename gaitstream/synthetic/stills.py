@@ -3,7 +3,7 @@
 The ranges are meant to be wider than real footage. Colours are Y, U and V.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -17,6 +17,8 @@ from gaitstream.vision.grid import Image, warp
 SIDE = 160
 """Pixels each way."""
 MIDDLE = SIDE / 2
+HEIGHTS = ((30, 64), (64, 125), (170, 330))
+"""Pixels: far away, usual, and so near that the picture ends above the feet."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,26 +35,28 @@ class Still:
 
 def random_still(rng: Generator) -> Still:
     """Draw a scene, one or two people, their shadows and a camera's faults."""
-    height = rng.uniform(34, 64) if rng.random() < 0.12 else rng.uniform(64, 125)
-    floor = MIDDLE + height / 2
-    horizon = round(floor - rng.uniform(0.02, 0.35) * height)
+    height = rng.uniform(*HEIGHTS[rng.choice(3, p=[0.1, 0.8, 0.1])])
+    floor = height + max(MIDDLE - height / 2, rng.uniform(10, 80) if height > SIDE else 0)
+    horizon = min(round(floor - rng.uniform(0.02, 0.35) * height), SIDE)
     scene = _scene(rng, horizon)
     level = float(scene[SIDE // 2, SIDE // 2, 0])
     person, cover = _person(rng, (MIDDLE, floor), height, level)
     light = _wall_light(rng, cover, horizon, height) * _floor_light(rng, cover, floor, height)
-    if rng.random() < 0.08:
-        feet_xy = (MIDDLE + rng.uniform(-0.35, 0.35) * height, floor - rng.uniform(0, 0.3) * height)
+    if rng.random() < 0.12:
+        feet_xy = (MIDDLE + rng.uniform(-0.35, 0.35) * height, floor - rng.uniform(0, 0.2) * height)
         other, other_cover = _person(rng, feet_xy, height * rng.uniform(0.6, 1), level)
         person, cover = person + other * (1 - cover[..., None]), cover + other_cover * (1 - cover)
     if rng.random() < 0.4:
         motion = rng.uniform(0.3, 1)
         person, cover = _blur(person, motion, 0.1), _blur(cover, motion, 0.1)
     picture = _lit(rng, scene, light) * (1 - cover[..., None]) + person
-    box = _rough_box(rng, cover, height)
-    rows = box[3] if box[3] < floor - 0.15 * height else SIDE  # The picture ends above the feet.
+    if rng.random() < 0.12:
+        picture += _reflection(rng, person - scene * cover[..., None], floor) * (
+            1 - cover[..., None]
+        )
     planes = 3 if rng.random() < 0.35 else 1
-    seen, expected = _filmed(rng, picture)[:rows], _remembered(rng, scene)[:rows]
-    return Still(_planes(seen)[:planes], _planes(expected)[:planes], cover[:rows], box)
+    seen, expected = _planes(_filmed(rng, picture)), _planes(_remembered(rng, scene))
+    return Still(seen[:planes], expected[:planes], cover, _rough_box(rng, cover, min(height, 125)))
 
 
 def _between(rng: Generator, low: float, high: float) -> float:
@@ -106,7 +110,9 @@ def _person(
     rng: Generator, feet_xy: tuple[float, float], height: float, level: float
 ) -> tuple[Image, Image]:
     """Return a person's colours, already multiplied by their cover, and the cover."""
-    body = pose(Person.random(rng), Outfit.random(rng), rng.random(1))
+    build = Person.random(rng)
+    build = replace(build, girth=build.girth * rng.uniform(0.95, 1.2))  # Loose clothes.
+    body = pose(build, Outfit.random(rng), rng.random(1))
     view_deg = rng.normal(rng.choice([90, 270]), 10) if rng.random() < 0.7 else rng.uniform(0, 360)
     colours = np.array(
         [[*_colour(rng, _cloth(rng, level), rng.choice([2, 12])), 255] for _ in Material]
@@ -123,6 +129,9 @@ def _person(
     image = cv2.resize(double, (SIDE, SIDE), interpolation=cv2.INTER_AREA).astype(np.float32)
     person, cover = image[..., :3].copy(), image[..., 3] / 255
     person[..., 0] *= _folds(rng, cover)
+    if rng.random() < 0.4:  # Soles, socks and laces.
+        feet = np.clip((np.arange(SIDE) - feet_xy[1]) / (0.05 * height) + 2.2, 0, 1)[:, None]
+        person[..., 0] *= (1 + rng.uniform(0.2, 0.5) * feet * _blotches(rng, 5, 2)).clip(0.3, 2)
     if rng.random() < 0.35:
         centre = np.add(feet_xy, [rng.uniform(-8, 8), -height * rng.uniform(0.5, 0.8)])
         reach = (0, rng.uniform(8, 20)) if rng.random() < 0.7 else (12, 0)
@@ -145,11 +154,12 @@ def _folds(rng: Generator, cover: Image) -> Image:
 
 def _wall_light(rng: Generator, cover: Image, horizon: int, height: float) -> Image:
     light = np.ones_like(cover)
-    for _ in range(rng.choice(4, p=[0.55, 0.15, 0.15, 0.15])):
-        shadow = _moved(cover, rng.normal(0, 0.15) * height, rng.uniform(-0.08, 0.12) * height)
-        depth = rng.uniform(0.1, 0.55)
-        light[:horizon] *= 1 - depth * _blur(shadow, _between(rng, 1.5, 10))[:horizon]
-    return light
+    for _ in range(rng.choice(3, p=[0.5, 0.25, 0.25])):
+        shadow = _moved(cover, rng.uniform(-0.3, 0.3) * height, rng.uniform(-0.08, 0.12) * height)
+        softness = _between(rng, 0.8, 2) if rng.random() < 0.1 else _between(rng, 2, 9)
+        depth = rng.uniform(0.15, 0.6) * min(softness / 3, 1)
+        light[:horizon] *= 1 - depth * _blur(shadow, softness)[:horizon]
+    return np.maximum(light, 0.45)
 
 
 def _floor_light(rng: Generator, cover: Image, floor: float, height: float) -> Image:
@@ -168,6 +178,12 @@ def _floor_light(rng: Generator, cover: Image, floor: float, height: float) -> I
         under = _blur(under, rng.uniform(2, 8), rng.uniform(1, 2.5))
         light *= 1 - (rng.uniform(0.2, 1.1) * under).clip(0, 0.6)
     return light
+
+
+def _reflection(rng: Generator, contrast: Image, floor: float) -> Image:
+    """Return what a polished floor adds below a person of this `contrast` with the scene."""
+    mirrored = warp(contrast, np.array([[1, 0, 0], [0, -1, 2 * floor - 3]]), (SIDE, SIDE))
+    return rng.uniform(0.1, 0.45) * _blur(mirrored, rng.uniform(1, 3), rng.uniform(1, 4))
 
 
 def _lit(rng: Generator, scene: Image, light: Image) -> Image:
@@ -213,9 +229,9 @@ def _planes(picture: Image) -> list[Image]:
 
 def _rough_box(rng: Generator, cover: Image, height: float) -> Box:
     x, y, width, rows = cv2.boundingRect((cover > 0.5).view(np.uint8))
-    shadow = np.abs(rng.normal(0, [0.12, 0, 0.12, 0.05])) * (rng.random(4) < 0.4) * [-1, 0, 1, 1]
-    box = [x, y, x + width, y + rows] + (shadow + rng.normal(0, 0.02, 4)) * height
-    if rng.random() < 0.06:
-        box[3] = box[1] + rng.uniform(0.4, 0.8) * height
+    shadow = np.abs(rng.normal(0, [0.12, 0, 0.12, 0.06])) * (rng.random(4) < 0.3) * [-1, 0, 1, 1]
+    lost = rng.uniform(0, [0.14, 0.08, 0.14, 0.05]) * (rng.random(4) < 0.15) * [1, 1, -1, -1]
+    lost *= width > 0.35 * height  # Only a foot or a hand, never the trunk.
+    box = [x, y, x + width, y + rows] + (shadow + lost + rng.normal(0, 0.015, 4)) * height
     left, top, right, bottom = box.clip(0, SIDE).astype(int).tolist()
     return left, top, right, bottom

@@ -31,8 +31,10 @@ class Evidence:
         # Most of a box is empty, so the lower quartile measures noise and not the walker.
         self._noise = noise = float(np.hypot(3.2 * sizes[len(sizes) // 4], 1))
         size = np.abs(difference)
-        new_edges = steepness(difference) - 0.4 * steepness(expected[0]) - 2 * noise
-        edge = cv2.convertScaleAbs(_positive(new_edges) / (noise + 0.02 * self._scene), None, 64)
+        # A shadow's edge is a ramp, which leaves no detail.
+        new_edges = steepness(detail) - 0.25 * steepness(expected[0]) - noise
+        edge = cv2.convertScaleAbs(_positive(new_edges) / (noise + 0.012 * self._scene), None, 48)
+        upright_edge = mean(edge, 5, 3)
         size_u8 = cv2.convertScaleAbs(size)
         colour = cv2.convertScaleAbs(tint(seen, expected), None, 8) if len(seen) > 1 else 0 * edge
         height = np.arange(len(size), dtype=np.float32)[:, None] - rows.start
@@ -45,9 +47,10 @@ class Evidence:
             cv2.convertScaleAbs(self._luma),
             smooth(colour),
             mean(colour, 7, 7),
-            edge,
+            upright_edge,
             mean(edge, 15, 7),
-            close(mean(edge, 5, 3), 3, 21),
+            close(upright_edge, 3, 13),
+            close(upright_edge, 1, 31),
             _share(largest(smallest(size_u8, 1, STREAK), 1, STREAK), size_u8, noise),
             _share(size_u8, largest(size_u8, 5, 5), noise),
             _share(size_u8, largest(size_u8, 3, 25), noise),

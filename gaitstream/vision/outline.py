@@ -18,8 +18,8 @@ FEWEST_ROWS, MOST_ROWS = 64, 96
 """A body is cut out at its own size within these, which the cues' windows suit."""
 MOST_COLUMNS = 160
 """Bounds the work for a group or a vehicle."""
-MARGIN = 0.12
-"""Share of the blob's height added all round: room for a head or feet that the blob lacks."""
+MARGINS = (0.16, 0.1)
+"""Shares of the blob's height, across and down: room for a foot or a head that the blob lacks."""
 SPECK = 0.0015
 """Share of the squared height. A piece or a hole that is smaller than a hand is noise."""
 
@@ -28,9 +28,9 @@ def detail_grid(box: Box, shape: tuple[int, ...]) -> Grid:
     """Return the points at which to examine `box` in a frame of `shape`."""
     left, top, right, bottom = box
     height = max(bottom - top, 1)
-    margin = round(MARGIN * height) + 2
-    left, top = min(max(left - margin, 0), shape[1] - 1), min(max(top - margin, 0), shape[0] - 1)
-    right, bottom = min(right + margin, shape[1]), min(bottom + margin, shape[0])
+    across, down = (round(share * height) + 2 for share in MARGINS)
+    left, top = min(max(left - across, 0), shape[1] - 1), min(max(top - down, 0), shape[0] - 1)
+    right, bottom = min(right + across, shape[1]), min(bottom + down, shape[0])
     step = height / min(max(height, FEWEST_ROWS), MOST_ROWS)
     region = (left, top, max(right, left + 1), max(bottom, top + 1))
     return Grid.over(region, max(step, (right - left) / MOST_COLUMNS))
@@ -58,7 +58,7 @@ def _tidy(mask: Image, blob: tuple[slice, slice]) -> Mask:
             continue
         if (parent := family[0, index, 3]) >= 0:
             holes.append((parent, contour))
-        elif columns.start <= x + width / 2 <= columns.stop:
+        elif 0 < x < mask.shape[1] - width or columns.start <= x + width / 2 <= columns.stop:
             pieces[index] = contour
     kept = [*pieces.values(), *(hole for parent, hole in holes if parent in pieces)]
     return cv2.drawContours(np.zeros_like(mask), kept, -1, 1, cv2.FILLED).view(np.bool_)

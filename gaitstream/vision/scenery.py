@@ -20,7 +20,7 @@ LESSON_S = (0.15, 0.95)
 """The shortest and longest time between lessons. The longest lets each keyframe be one."""
 LEARN_S = 1.5
 """Time constant of the empty scene: it follows clouds, but not a passing shadow."""
-NOISE_S = 8.0
+NOISE_S = 4.0
 """Time constant of each pixel's noise, such as leaves and water."""
 ABSORB_S = 6.0
 """What has changed and then stayed still for this long, and is nobody, becomes scenery."""
@@ -28,8 +28,10 @@ RESTLESS = 0.25
 """What keeps changing ages at this share of the rate."""
 SHADOW_REACH = 0.3
 """Share of a walker's height around them in which faint shadow would spoil the lesson."""
-GHOST_EDGES = 0.6
-"""A still blob whose outline is this faint, against the same line in the backdrop, is a ghost."""
+GHOST_S = 0.6
+"""A walker's foot rests for less, so what is still for longer may be a ghost."""
+GHOST_EDGES = 0.75
+"""A ghost's outline is at most this strong in the frame, against the same line in the backdrop."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,6 +53,7 @@ class Scenery:
         self._backdrop = Backdrop(planes)
         self._variance = np.zeros((self.grid.rows, self.grid.columns), np.float32)
         self._age_s = np.zeros_like(self._variance)
+        self._still_s = np.zeros_like(self._variance)
         self._busy = np.zeros(self._variance.shape, np.uint8)
         self._learnt_s = time_s
         self._lesson_s = min(max(planes[0].size / PIXELS_PER_S, LESSON_S[0]), LESSON_S[1])
@@ -69,7 +72,9 @@ class Scenery:
         scenery = cls(_medians(aligned), frames[0].time_s)
         lumas = [scenery.grid.sample(planes[:1])[0] for planes in aligned]
         strays = [np.abs(smooth(luma - scenery._earlier)) for luma in lumas]
-        scenery._variance = (1.48 * mean(median_of(strays), 5, 5)) ** 2
+        noise = 1.48 * mean(median_of(strays), 5, 5)
+        # Much more than elsewhere is likelier someone who lingered than leaves or water.
+        scenery._variance = np.minimum(noise, 2 * float(np.median(noise[::4, ::4])) + 1) ** 2
         scenery._survey(Look())
         return scenery
 
@@ -106,14 +111,23 @@ class Scenery:
         self, frame: Frame, glance: Glance, protect: Sequence[Box], elapsed_s: float
     ) -> None:
         unprotected, far = self._outside(protect, 0.03), self._outside(protect, SHADOW_REACH)
-        # A walker who is not yet protected can raise the noise only a little.
-        squares = np.minimum(glance.change.difference**2, 4 * self._variance + 9)
-        cv2.accumulateWeighted(mean(squares, 3, 3), self._variance, _rate(elapsed_s, NOISE_S), far)
+        flicker = smooth(glance.seen[0] - self._earlier) ** 2
+        still = (flicker < MIN_CONTRAST**2 + SIGMAS**2 * self._variance).view(np.uint8)
+        self._earlier = glance.seen[0]
+        # Noise is what keeps changing. A walker who is not yet protected can raise it only a little.
+        noise = np.minimum(np.minimum(glance.change.difference**2, flicker), 4 * self._variance + 9)
+        cv2.accumulateWeighted(mean(noise, 3, 3), self._variance, _rate(elapsed_s, NOISE_S), far)
         look = self._backdrop.catch_up(self._fit.look)
         planes, rate = planes_of(frame), _rate(elapsed_s, LEARN_S)
         self._backdrop.learn(planes, look.pose, rate, far & (1 - self._busy))
-        if (stale := self._stale(glance, unprotected, elapsed_s)).any():
+        ageing = np.maximum(still, np.float32(RESTLESS)) * unprotected
+        self._age_s += min(elapsed_s, ABSORB_S / 3) * ageing
+        self._age_s *= self._busy
+        self._still_s = (self._still_s + np.float32(elapsed_s)) * still
+        stale = ((self._age_s > ABSORB_S) & unprotected) | _ghosts(glance, self._still_s > GHOST_S)
+        if stale.any():
             self._backdrop.learn(planes, look.pose, 1, stale)
+        self._age_s *= 1 - stale
         self._survey(look)
 
     def _outside(self, boxes: Sequence[Box], margin: float) -> Image:
@@ -123,19 +137,6 @@ class Scenery:
             cells = round(margin * (box[3] - box[1]) / self.grid.step_xy[1]) + 2
             mask[self.grid.cells(box, cells)] = 0
         return mask
-
-    def _stale(self, glance: Glance, unprotected: Image, elapsed_s: float) -> Image:
-        """Return where the backdrop is out of date: a thing was left there, or has gone."""
-        luma = glance.seen[0]
-        still = np.abs(smooth(luma - self._earlier)) < MIN_CONTRAST + SIGMAS * np.sqrt(
-            self._variance
-        )
-        self._earlier = luma
-        self._age_s += min(elapsed_s, ABSORB_S / 3) * np.maximum(still, np.float32(RESTLESS))
-        self._age_s *= self._busy & unprotected
-        stale = (self._age_s > ABSORB_S).view(np.uint8) | _ghosts(glance, still)
-        self._age_s *= 1 - stale
-        return stale
 
     def _survey(self, look: Look) -> None:
         """Read the backdrop anew."""
@@ -154,12 +155,26 @@ def _rate(elapsed_s: float, constant_s: float) -> float:
 
 
 def _ghosts(glance: Glance, still: Image) -> Image:
-    """Return the blobs that the backdrop holds and the frame does not."""
+    """Return the still blobs whose outline is an edge in the backdrop rather than in the frame."""
     solid = glance.change.solid
     ghosts = np.zeros_like(solid)
-    now, before = steepness(glance.seen[0]), steepness(glance.expected[0])
     for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
         x, y = contour[:, 0].T
-        if now[y, x].sum() < GHOST_EDGES * before[y, x].sum() and still[y, x].mean() > 0.9:
-            cv2.drawContours(ghosts, [contour], 0, 1, cv2.FILLED)
-    return largest(ghosts, 7, 7)
+        if len(x) > 8 and still[y, x].mean() > 0.85:
+            now, before = (_crossing(planes, x, y) for planes in (glance.seen, glance.expected))
+            if now < GHOST_EDGES * before:
+                cv2.drawContours(ghosts, [contour], 0, 1, cv2.FILLED)
+    return largest(ghosts, 7, 7) & still
+
+
+def _crossing(planes: Samples, x: Image, y: Image) -> float:
+    """Return the mean step in `planes` from just inside a closed line to just outside it."""
+    along = (np.roll(x, 2) - np.roll(x, -2)) + 1j * (np.roll(y, 2) - np.roll(y, -2))
+    normal = 2j * along / np.maximum(np.abs(along), 1)
+    right, down = np.rint(normal.real).astype(int), np.rint(normal.imag).astype(int)
+    rows, columns = planes.shape[1:]
+    a, b = (
+        planes[:, (y + side * down).clip(0, rows - 1), (x + side * right).clip(0, columns - 1)]
+        for side in (1, -1)
+    )
+    return float(np.abs(a - b).sum(axis=0).mean())
