@@ -1,14 +1,31 @@
 """What would make a person's enrolment better."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from gaitstream.recognition.description import describe
+from gaitstream.recognition.evidence import evidence
+from gaitstream.recognition.matching import SAME_ANGLE_DEG, Matcher
 from gaitstream.recognition.recogniser import Recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
 
 ENOUGH_WALKS = 4
 """Two each way. With fewer, the gate knows little of how a person varies and names less."""
+OPPOSITE = {"left": "right", "right": "left", "towards": "away", "away": "towards"}
+HEADING = {
+    "left": "to the left",
+    "right": "to the right",
+    "towards": "towards the camera",
+    "away": "away from the camera",
+}
+ODD_EVIDENCE = 0.08
+"""A walk has less for each of its person's others than most strangers' walks would."""
+ALIKE_SHARE = 0.6
+"""Two people look alike when one's walks speak this much for the other, against for their own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +43,61 @@ def advise(
     person_ids: Collection[str],
     names: Mapping[str, str],
 ) -> list[Advice]:
-    """Return advice on `person_ids`. `recogniser` was fitted on `walks`, the whole gallery."""
-    advice = []
+    """Return advice on `person_ids`, the gravest first. `recogniser` was fitted on `walks`."""
+    walks_of = defaultdict(list)
+    for walk in walks:
+        walks_of[walk.person_id].append(walk)
+    doubts: list[Advice] = []
+    gaps: list[Advice] = []
+    told: set[frozenset[str]] = set()
     for person in person_ids:
-        if (count := sum(walk.person_id == person for walk in walks)) < ENOUGH_WALKS:
-            message = f"{names[person]} has {count} of the {ENOUGH_WALKS} walks advised."
-            advice.append(Advice(person, None, "more_walks", message))
-    return advice
+        own = walks_of[person]
+        gaps += _gaps(person, names[person], own)
+        if not own or recogniser.matcher is None:
+            continue
+        doubts += _odd_walks(recogniser.matcher, names[person], own)
+        twin = _look_alike(recogniser.matcher, recogniser.people, own)
+        if twin is not None and (pair := frozenset((person, twin))) not in told:
+            told.add(pair)
+            message = (
+                f"{names[person]} and {names[twin]} look alike, so either may be reported as "
+                "unknown. Check that they are two people, then add more walks of both."
+            )
+            doubts.append(Advice(person, None, "look_alike", message))
+    return doubts + gaps
+
+
+def _gaps(person: str, name: str, own: Sequence[EnrolledWalk]) -> Iterator[Advice]:
+    if len(own) < ENOUGH_WALKS:
+        message = f"{name} has {len(own)} of the {ENOUGH_WALKS} walks advised. Add more."
+        yield Advice(person, None, "more_walks", message)
+    seen = {each.walk.direction for each in own} & OPPOSITE.keys()
+    if seen and not any(OPPOSITE[direction] in seen for direction in seen):
+        message = f"{name} has no walk {HEADING[OPPOSITE[min(seen)]]}. Add one."
+        yield Advice(person, None, "other_direction", message)
+
+
+def _odd_walks(matcher: Matcher, name: str, own: Sequence[EnrolledWalk]) -> Iterator[Advice]:
+    """Find the walks that are illegible, or like none of the person's others from their angle."""
+    described = [describe(each.walk) for each in own]
+    angles_deg = np.array([each.angle_deg for each in described])
+    comparable = abs(angles_deg[:, None] - angles_deg) < SAME_ANGLE_DEG
+    np.fill_diagonal(comparable, False)
+    distances = matcher.distances_between(described)
+    for index, each in enumerate(own):
+        others = distances[:, index : index + 1, comparable[index]]
+        if not described[index].legible:
+            fault = "has poor silhouettes: `gaitstream inspect` shows them"
+        elif others.size and evidence(others).max() < ODD_EVIDENCE:
+            fault = "does not resemble their others. Remove it if it shows someone else"
+        else:
+            continue
+        message = f"Walk {each.walk_id} of {name} {fault}."
+        yield Advice(each.person_id, each.walk_id, "odd_walk", message)
+
+
+def _look_alike(matcher: Matcher, people: Sequence[str], own: Sequence[EnrolledWalk]) -> str | None:
+    support = evidence(matcher.distances([describe(each.walk) for each in own])).mean(axis=0)
+    number = people.index(own[0].person_id)
+    limit, support[number] = ALIKE_SHARE * support[number], 0
+    return people[support.argmax()] if support.max() > limit else None

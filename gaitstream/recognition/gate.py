@@ -15,9 +15,9 @@ from gaitstream.recognition.evidence import evidence
 from gaitstream.recognition.matching import Matcher
 from gaitstream.recognition.ranker import Floats, Labels
 
-LONE_SCALE = 0.075
+LONE_SCALE = 0.065
 """The scale of a stranger's lead when there is nobody to compare with."""
-PRIOR_PEOPLE = 4
+PRIOR_PEOPLE = 8
 """With this many other people enrolled, the gallery's own scale weighs as much as LONE_SCALE."""
 CAUTION = 1.1
 """Widens the measured scale, since a few people show less than all strangers can do."""

@@ -18,12 +18,14 @@ from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
 
 SAME_ANGLE_DEG = 20.0
 """Walks this close in angle are averaged into one look, and their people can be compared."""
-PEOPLE_APART = 40.0
+PEOPLE_APART = 36.0
 """The distance between two people in a narrow band of clean video, on the prior's axes."""
 CLEAN_SCATTER = 8.0
 """The same for a walk and its walker's mean. It stands in until someone has two walks."""
+SCATTER_WEIGHT = 1.3
+"""A stranger's distance holds their own walk's scatter and a part of the look's."""
 PRIOR_PEOPLE = 3
-"""With this many other people enrolled, the gallery's own distances weigh as much as those two."""
+"""With this many other people enrolled, the gallery's own distances weigh as much as the expected."""
 MAX_COMPARED_LOOKS = 300
 """Enough to find the typical distance between people. All pairs of thousands would be slow."""
 
@@ -38,6 +40,8 @@ class Matcher:
     """Shape (bands, looks, AXES), on this gallery's axes, in the order of their people."""
     owners: Labels
     angles_deg: Floats
+    units: Floats
+    """Shape (bands, looks): how far a stranger typically is from each look."""
 
     def project(self, walks: Sequence[Description]) -> Floats:
         """Return shape (bands, walks, AXES): the walks on this gallery's axes."""
@@ -46,9 +50,16 @@ class Matcher:
     def distances(self, walks: Sequence[Description]) -> Floats:
         """Return shape (bands, walks, people): the distance to each person's nearest look."""
         distances = squared_distances(self.project(walks), self.looks, self._look_lengths)
+        distances /= self.units[:, None]
         if len(self._first_looks) == len(self.owners):
             return distances
         return np.minimum.reduceat(distances, self._first_looks, axis=2)
+
+    def distances_between(self, walks: Sequence[Description]) -> Floats:
+        """Return shape (bands, walks, walks): the distances of walks from each other."""
+        points = self.project(walks)
+        unit = np.median(self.units, axis=1)[:, None, None]
+        return np.asarray(squared_distances(points, points, _lengths(points)) / unit)
 
     def export(self) -> Arrays:
         """Return the arrays that `load` takes."""
@@ -60,11 +71,15 @@ class Matcher:
         owners = checked(arrays, "owners", np.intp, None)
         if (np.diff(owners) < 0).any() or not np.array_equal(np.unique(owners), np.arange(people)):
             raise ValueError("the model's looks do not belong to its people")
+        units = checked(arrays, "units", np.float32, len(BANDS), len(owners))
+        if (units <= 0).any():
+            raise ValueError("the model's units are not all positive")
         return cls(
             checked(arrays, "transform", np.float32, len(BANDS), AXES, AXES),
             checked(arrays, "looks", np.float32, len(BANDS), len(owners), AXES),
             owners,
             checked(arrays, "angles_deg", np.float32, len(owners)),
+            units,
         )
 
     @cached_property
@@ -85,13 +100,17 @@ def fit_matcher(walks: Sequence[Description], labels: Labels) -> Matcher:
     owners = labels[[group[0] for group in groups]]
     angles_deg = np.array([walk_angles[group].mean() for group in groups])
 
-    residuals = _residuals(points, groups)
-    whitening = _whitening(residuals, freedom=len(walks) - len(groups))
-    scatter = np.median(_lengths(residuals), axis=1) if residuals.size else CLEAN_SCATTER
-    expected = PEOPLE_APART * np.array([band.breadth for band in BANDS.values()]) + scatter
-    unit = _unit(looks @ whitening, owners, angles_deg, expected)
-    transform = (whitening / np.sqrt(unit)[:, None, None]).astype(np.float32)
-    return Matcher(transform, looks @ transform, owners, angles_deg)
+    residuals = [_residuals(points[:, group]) for group in groups]
+    all_residuals = np.concatenate(residuals, axis=1)
+    transform = _whitening(all_residuals, freedom=len(walks) - len(groups))
+    looks = looks @ transform
+
+    expected = _expected(all_residuals)
+    unit = _unit(looks, owners, angles_deg, expected)
+    # A clean camera's looks must not be judged as leniently as a noisy one's in the same gallery.
+    limits = np.array([_expected(own) if own.size else expected for own in residuals])
+    units = np.ascontiguousarray(np.minimum(unit, limits).T, np.float32)
+    return Matcher(transform, looks, owners, angles_deg, units)
 
 
 def squared_distances(points: Floats, others: Floats, other_lengths: Floats) -> Floats:
@@ -119,16 +138,19 @@ def _group(labels: Labels, angles_deg: Floats) -> list[list[int]]:
     return groups
 
 
-def _residuals(points: Floats, groups: list[list[int]]) -> Floats:
-    """Return how each walk strays from its look, scaled up for having pulled the look its way."""
-    residuals = [points[:, :0]]
-    for group in groups:
-        if (count := len(group)) > 1:
-            members = points[:, group]
-            residuals.append(
-                (members - members.mean(axis=1)[:, None]) * (count / (count - 1)) ** 0.5
-            )
-    return np.concatenate(residuals, axis=1)
+def _residuals(points: Floats) -> Floats:
+    """Return how each walk strays from their look, scaled up for having pulled the look its way."""
+    count = points.shape[1]
+    if count == 1:
+        return points[:, :0]
+    return np.asarray((points - points.mean(axis=1)[:, None]) * (count / (count - 1)) ** 0.5)
+
+
+def _expected(residuals: Floats) -> Floats:
+    """Return each band's distance to a stranger, in video whose walks stray by this much."""
+    scatter = np.median(_lengths(residuals), axis=1) if residuals.size else CLEAN_SCATTER
+    breadths = np.array([band.breadth for band in BANDS.values()], np.float32)
+    return np.asarray(PEOPLE_APART * breadths + SCATTER_WEIGHT * scatter, np.float32)
 
 
 def _whitening(residuals: Floats, freedom: int) -> Floats:
@@ -139,7 +161,7 @@ def _whitening(residuals: Floats, freedom: int) -> Floats:
     scatter = (residuals.mT @ residuals).astype(np.float64)
     total = np.trace(scatter, axis1=1, axis2=2)[:, None, None] + freedom * 1e-3 + 1e-9
     factor = np.linalg.cholesky(np.eye(AXES) + freedom * scatter / total)
-    return np.linalg.inv(factor).mT.astype(np.float32)
+    return np.ascontiguousarray(np.linalg.inv(factor).mT, np.float32)
 
 
 def _unit(looks: Floats, owners: Labels, angles_deg: Floats, expected: Floats) -> Floats:

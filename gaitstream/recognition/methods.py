@@ -8,7 +8,7 @@ from gaitstream.recognition.matching import Matcher
 from gaitstream.recognition.ranker import Arrays, Labels, Ranker
 
 NEAREST = "nn"
-"""Ranks by the gate's own evidence, so it has no ranker of its own."""
+"""Ranks by the distances that the gate needs anyway, so it has no ranker of its own."""
 
 
 def fit_ranker(name: str, walks: Sequence[Walk], labels: Labels, matcher: Matcher) -> Ranker | None:

@@ -14,6 +14,12 @@ ROWS, COLUMNS, DIRECTIONS = 32, 24, 8
 """The map's shape. A cell is two pixels square, and 48 pixels across hold the longest stride."""
 BLUR_PX = 1.0
 """Wider blurs carry a coat's outline down into the legs' rows."""
+LEGS, LEG_BLUR_PX = slice(20, ROWS), 1.5
+"""Rows of the map that are blurred more, across only: legs move far between two frames."""
+TRUNK = slice(0, 24)
+"""Pixel rows that change little from one frame to the next."""
+MAX_ODDNESS = 2.5
+"""A frame whose trunk differs from the walk's by this many times the usual amount is left out."""
 HEAD = slice(0, 7)
 """Pixel rows above the jaw. Frames line up on these, which no bag or collar moves."""
 SHINS = slice(44, 60)
@@ -34,20 +40,22 @@ def _corner_table() -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     return eighths % DIRECTIONS, np.abs(gradient)
 
 
-def _pooling(cells: int, samples: int) -> Floats:
+def _pooling(cells: int, samples: int, blur_px: float) -> Floats:
     """Return the matrix that blurs `samples` values into `cells` cells."""
     offsets_px = (np.arange(samples) + 0.5) * 2 * cells / samples - np.c_[1 : 2 * cells : 2]
-    weights = np.exp(-0.5 * (offsets_px / BLUR_PX) ** 2)
+    weights = np.exp(-0.5 * (offsets_px / blur_px) ** 2) / blur_px
     return np.where(weights > 1e-4, weights, 0).astype(np.float32)  # Denormals are slow.
 
 
 _DIRECTION, _LENGTH = _corner_table()
-_POOL_ROWS, _POOL_COLUMNS = _pooling(ROWS, SIZE), _pooling(COLUMNS, _HALF_PIXELS).T.copy()
+_POOL_ROWS = _pooling(ROWS, SIZE, BLUR_PX)
+_POOL_COLUMNS = np.array([_pooling(COLUMNS, _HALF_PIXELS, BLUR_PX)] * ROWS)
+_POOL_COLUMNS[LEGS] = _pooling(COLUMNS, _HALF_PIXELS, LEG_BLUR_PX)
 
 
 def outline_map(walk: Walk) -> Floats:
     """Return the root of the mean length of outline, shape (ROWS, COLUMNS, DIRECTIONS)."""
-    frames = np.concatenate([cycle.silhouettes for cycle in walk.cycles]).view(np.uint8)
+    frames = _sound(np.concatenate([cycle.silhouettes for cycle in walk.cycles]).view(np.uint8))
     squares = cv2.filter2D(
         frames.reshape(-1, SIZE), -1, _CORNER_BITS, borderType=cv2.BORDER_CONSTANT
     ).ravel()
@@ -56,12 +64,21 @@ def outline_map(walk: Walk) -> Floats:
     kinds = squares[places].astype(np.intp)
     lines = places // SIZE
     columns = 2 * (places - lines * SIZE) + _shifts(frames).ravel()[lines]
-    bins = (_DIRECTION[kinds] * SIZE + (lines & SIZE - 1)) * _HALF_PIXELS
-    bins += columns.clip(0, _HALF_PIXELS - 1)
-    lengths = np.bincount(bins, _LENGTH[kinds], DIRECTIONS * SIZE * _HALF_PIXELS)
-    lengths = lengths.astype(np.float32).reshape(DIRECTIONS, SIZE, _HALF_PIXELS)
-    pooled = _POOL_ROWS @ lengths @ _POOL_COLUMNS / np.float32(len(frames))
-    return np.ascontiguousarray(np.sqrt(pooled).transpose(1, 2, 0))
+    cells = (lines & SIZE - 1) * _HALF_PIXELS + columns.clip(0, _HALF_PIXELS - 1)
+    lengths = np.bincount(
+        cells * DIRECTIONS + _DIRECTION[kinds], _LENGTH[kinds], SIZE * _HALF_PIXELS * DIRECTIONS
+    )
+    rows = _POOL_ROWS @ lengths.astype(np.float32).reshape(SIZE, -1)
+    pooled = _POOL_COLUMNS @ rows.reshape(ROWS, _HALF_PIXELS, DIRECTIONS)
+    return np.asarray(np.sqrt(pooled / len(frames)), np.float32)
+
+
+def _sound(frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Leave out frames that are cut off or have swallowed some background. Most always stay."""
+    trunks = frames[:, TRUNK].reshape(len(frames), -1).astype(np.float32)
+    usual = trunks.mean(axis=0)
+    oddness = trunks @ (1 - 2 * usual) + usual.sum()  # The summed |trunk - usual| of 0s and 1s.
+    return frames[oddness <= MAX_ODDNESS * np.median(oddness) + 1]
 
 
 def _shifts(frames: NDArray[np.uint8]) -> NDArray[np.intp]:

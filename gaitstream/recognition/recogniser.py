@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.bands import shipped_prior
 from gaitstream.recognition.description import Description, describe
-from gaitstream.recognition.evidence import evidence, parts_used, trust
+from gaitstream.recognition.evidence import evidence, parts_used, trust, votes
 from gaitstream.recognition.gate import lead
 from gaitstream.recognition.golden_ratio import clothing_edge, clothing_type
 from gaitstream.recognition.matching import Matcher
@@ -44,7 +44,7 @@ class Recogniser:
             return np.zeros((len(walks), len(self.people)), np.float32)
         if self.ranker is not None:
             return self.ranker.scores(walks)
-        return np.concatenate([evidence(self.matcher.distances([describe(w)])) for w in walks])
+        return np.concatenate([votes(self.matcher.distances([describe(w)])) for w in walks])
 
     def judge(self, walks: Sequence[Walk]) -> list[Verdict]:
         """Return a verdict for each walk. None depends on the other walks."""
@@ -74,7 +74,7 @@ class Recogniser:
         description = describe(walk)
         distances = matcher.distances([description])
         (support,) = evidence(distances)
-        scores = support if ranked is None else ranked
+        scores = votes(distances)[0] if ranked is None else ranked
         best = np.argsort(-scores, kind="stable")[:CANDIDATES].tolist()
         score = lead(support, best[0])
         reason = self._doubt(matcher, description, support, best[0])

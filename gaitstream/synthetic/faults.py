@@ -64,7 +64,7 @@ def _noise(rng: np.random.Generator, frames: int, knots: int) -> Floats:
 
 def _resized(masks: NDArray[np.bool_], rng: np.random.Generator) -> NDArray[np.bool_]:
     """Scale each frame to SIZE, with one walk's error in head, feet, lean and pixel aspect."""
-    top_px, bottom_px, lean, stretch = rng.normal(0, [0.3, 0.5, 0.02, 0.012])
+    top_px, bottom_px, lean, stretch = rng.normal(0, [0.5, 0.6, 0.02, 0.025])
     filled = masks.any(axis=2)
     tops = filled.argmax(axis=1) + top_px
     steps = (SIDE_PX - filled[:, ::-1].argmax(axis=1) + bottom_px - tops) / SIZE

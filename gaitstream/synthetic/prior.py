@@ -1,6 +1,6 @@
 """Build the recogniser's prior from generated walkers: `python -m gaitstream.synthetic.prior`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -19,6 +19,8 @@ WALKS = 6
 """For each person: half in plain clothes, half in any outfit."""
 FRAMES = 20
 """In a cycle."""
+PACE, STRAY_DEG = 0.08, 10.0
+"""The spread of one person's step length, and of their path's angle, from one day to another."""
 REACHED = 0.06
 """A cell of the outline map with a lower mean than this is left out: it holds only noise."""
 ANGLE_RIDGE = 0.05
@@ -84,9 +86,12 @@ def learn_prior(outlines: Floats, views_deg: Floats) -> Prior:
 
 
 def _outlines(site: Site, rng: np.random.Generator) -> list[Floats]:
-    person = Person.random(rng)
-    outfits = [PLAIN if walk < WALKS // 2 else Outfit.random(rng) for walk in range(WALKS)]
-    return [outline_map(generated_walk(person, outfit, site, rng, 10)) for outfit in outfits]
+    person, outlines = Person.random(rng), []
+    for walk in range(WALKS):
+        outfit = PLAIN if walk < WALKS // 2 else Outfit.random(rng)
+        paced = replace(person, hip_swing=person.hip_swing * rng.normal(1, PACE))
+        outlines.append(outline_map(generated_walk(paced, outfit, site, rng, STRAY_DEG)))
+    return outlines
 
 
 def _axes(cells: Floats) -> Floats:
