@@ -30,6 +30,11 @@ STATUS_CODES = {
     SetupError: 503,
     **dict.fromkeys(BUS_ERRORS, 503),
 }
+PLAINER = {
+    "model_attributes_type": "Send a JSON object, with `Content-Type: application/json`",
+    "extra_forbidden": "No such field. /openapi.json lists them",
+}
+"""For pydantic's messages that do not say what to do."""
 
 
 def create_app(settings: Settings, stop: Event) -> FastAPI:
@@ -68,5 +73,6 @@ async def _refuse(status_code: int, _: Request, error: Exception) -> JSONRespons
     if isinstance(error, RequestValidationError):
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         where = ".".join(part for part in fault["loc"][1:] if isinstance(part, str))
-        detail = f"{where or fault['loc'][0]}: {fault['msg']}."
+        message = PLAINER.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+        detail = f"{where or fault['loc'][0]}: {message}."
     return JSONResponse({"detail": printable(detail)}, status_code)

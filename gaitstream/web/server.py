@@ -4,6 +4,7 @@ import logging
 import socket
 import sys
 import threading
+from asyncio import CancelledError
 
 import uvicorn
 
@@ -47,6 +48,7 @@ def serve(settings: Settings, stop: threading.Event | None = None) -> None:
     """Serve until `stop` is set or, in the main thread, until SIGINT or SIGTERM."""
     with Gallery.open():
         pass  # A gallery that cannot be used is reported now, not at each request.
+    logging.getLogger("uvicorn.error").addFilter(_is_news)
     server = _Server(settings, stop or threading.Event())
     with _listen(settings.api) as listener:
         uploads.sweep()
@@ -55,6 +57,11 @@ def serve(settings: Settings, stop: threading.Event | None = None) -> None:
             server.run([listener])
         finally:
             uploads.sweep()
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """uvicorn says in one line that it cut requests short on closing. Drop their tracebacks."""
+    return not (record.exc_info and record.exc_info[0] is CancelledError)
 
 
 def _listen(api: ApiSettings) -> socket.socket:

@@ -35,7 +35,7 @@ def client(address, token):
 
 @contextmanager
 def serving(**flags):
-    """Yield a signed-in client. Its `settings` are the server's."""
+    """Yield a signed-in client. Its `settings` and `stop` are the server's."""
     settings = load_settings(flags={"api.port": free_port(), **flags})
     stop = threading.Event()
     thread = threading.Thread(target=serve, args=(settings, stop))
@@ -43,7 +43,7 @@ def serving(**flags):
     try:
         wait_for(lambda: answers(dashboard_address(settings)))
         with client(dashboard_address(settings), api_token(settings)) as api:
-            api.settings = settings
+            api.settings, api.stop = settings, stop
             yield api
     finally:
         stop.set()

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import pytest
@@ -136,3 +137,10 @@ def test_a_port_in_use_gives_one_line(api):
     (line,) = gaitstream("serve", "--port", api.base_url.port, status=2).stderr.splitlines()
     assert "already in use" in line
     assert "--port" in line
+
+
+def test_the_docs_list_every_route(api):
+    page = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+    paths = api.get("/openapi.json").json()["paths"]
+    routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
+    assert set(re.findall(r"^\| `([A-Z]+ /\S+)` \|", page, re.MULTILINE)) == routes

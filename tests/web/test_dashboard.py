@@ -18,6 +18,10 @@ from tests.web import rig
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PAINTED = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(v => v % 255)"
+HIDE = """value => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+}"""
 
 
 def visit(page, api, name="Live"):
@@ -70,8 +74,10 @@ def test_empty_pages_say_what_to_do_and_a_lost_server_shows(page):
             go(page, name)
             expect(page.locator(".empty")).to_contain_text(advice)
             expect(page.locator("#main")).to_contain_text("Recognition is not running")
-    go(page, "Walks")
+        go(page, "Health")
+        expect(page.locator(".empty")).to_be_visible()
     expect(page.locator("#banner")).to_contain_text("Cannot reach gaitstream")
+    expect(page.locator(".empty")).to_be_hidden()
     with pytest.raises(Exception, match="TrustedHTML"):
         page.evaluate("document.body.innerHTML = '<b>'")
 
@@ -179,7 +185,7 @@ def test_this_was_by_keyboard_alone(page, api, gallery):
     assert (person["name"], enrolled["track"]) == ("newcomer", event.data.track)
 
 
-def test_the_live_view_names_tracks_and_lets_go_when_left(page, live_api, bus):
+def test_the_live_view_names_tracks_and_lets_go_when_hidden_or_left(page, live_api, bus):
     states = {f"room {n}": {"status": "up", "fps": 25} for n in range(6)}
     states[MARKUP] = {"status": "down", "reason": "no answer"}
     with rig.cameras(bus, states):
@@ -189,9 +195,13 @@ def test_the_live_view_names_tracks_and_lets_go_when_left(page, live_api, bus):
         expect(page.locator(".camera").first).to_contain_text(f"No picture. No answer.{MARKUP}")
         expect(page.locator(".track")).to_have_count(5)
         expect_picture(page.locator(".camera").last)
-        emit(bus, walk(AWKWARD, kind="identified", track="track-1"))
-        expect(page.locator(".track").first).to_have_text(AWKWARD)
         assert "room 5" not in preview.watched(bus, list(states))
+
+        page.evaluate(HIDE, True)
+        wait_for(lambda: not preview.watched(bus, list(states)))
+        emit(bus, walk(AWKWARD, kind="identified", track="track-1"))
+        page.evaluate(HIDE, False)
+        expect(page.locator(".track").first).to_have_text(AWKWARD)
 
         press(page, "Next")
         expect(page.locator(".camera h2")).to_have_text(["room 5"])

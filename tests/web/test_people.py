@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from zipfile import ZipFile
 
@@ -14,6 +15,7 @@ import pytest
 from gaitstream.gallery import people
 from tests.gallery import made
 from tests.gallery.made import AWKWARD
+from tests.support.needs import wait_for
 from tests.web import rig
 
 
@@ -83,6 +85,16 @@ def test_a_bad_field_is_named(api, clip, fields, cause):
     answer = upload(api, ("walk.mp4", clip.read_bytes()), **fields)
     assert answer.status_code == 422
     assert cause in answer.json()["detail"]
+
+
+def test_stopping_the_server_abandons_an_enrolment(api, gallery, clip, home):
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(upload, api, *[("walk.mp4", clip.read_bytes())] * 15)
+        wait_for(lambda: list(home.glob("upload-*")))
+        api.stop.set()
+    assert answer.result().status_code in (503, 500)  # 500 if it outlasts the server's patience.
+    assert people.everyone(gallery) == []
+    wait_for(lambda: not list(home.glob("upload-*")))
 
 
 def test_videos_left_by_a_killed_server_go_at_the_next_start(home):

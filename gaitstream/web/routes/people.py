@@ -7,7 +7,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from gaitstream.errors import InputError
+from gaitstream.errors import InputError, SetupError
 from gaitstream.gallery import people, walks
 from gaitstream.gallery.export import export_person
 from gaitstream.gallery.store import Gallery, NotFoundError
@@ -16,7 +16,14 @@ from gaitstream.service import enrolment, erasure
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
 from gaitstream.web import schemas, uploads
-from gaitstream.web.routes.common import AppSettings, OpenGallery, PngResponse, attachment, gei_of
+from gaitstream.web.routes.common import (
+    AppSettings,
+    OpenGallery,
+    PngResponse,
+    Stop,
+    attachment,
+    gei_of,
+)
 
 UPLOAD_CAMERA = "upload"
 
@@ -53,8 +60,14 @@ def enroll(
     upload: Annotated[schemas.Upload, Form(media_type="multipart/form-data")],
     gallery: OpenGallery,
     settings: AppSettings,
+    stop: Stop,
 ) -> schemas.Enrolment:
     """Enrol a person from videos, which are not kept. With no usable walk, the answer is 422."""
+
+    def give_up_if_closing(_: float) -> None:
+        if stop.is_set():
+            raise SetupError("The server is stopping, so nothing was enrolled. Try again later.")
+
     with uploads.stored(upload.videos) as labels:
         result = enrolment.enrol_files(
             gallery,
@@ -63,6 +76,7 @@ def enroll(
             consent=upload.consent,
             expires_on=upload.expires_on,
             labels=labels,
+            on_progress=give_up_if_closing,
         )
     return enrolled(result)
 

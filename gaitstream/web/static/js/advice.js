@@ -18,7 +18,10 @@ let asking = null;
 export function withAdvice(onAdvice) {
   asking ??= get("advice").finally(() => (asking = null));
   // The banner reports a server that fails, and the next refresh asks again.
-  asking.then((advice) => onAdvice(Map.groupBy(advice, (one) => one.person_id)), () => {});
+  asking.then(
+    (advice) => onAdvice(Map.groupBy(advice, (one) => one.person_id)),
+    () => {},
+  );
 }
 
 export function standing(advice) {

@@ -56,16 +56,25 @@ export async function send(method, route, body) {
   return response.status === 204 ? null : response.json();
 }
 
-/** Post a form. This is XMLHttpRequest because fetch does not tell how far an upload has got. */
-export function upload(route, form, onProgress) {
+/**
+ * Post a form. This is XMLHttpRequest because fetch does not tell how far an upload has got.
+ * `signal` stops it only while it is being sent: after that the server goes ahead regardless.
+ */
+export function upload(route, form, signal, onProgress) {
   return new Promise((resolve, reject) => {
     const xhr = new XMLHttpRequest();
     xhr.open("POST", `api/${route}`);
     xhr.setRequestHeader("Authorization", `Bearer ${token()}`);
     xhr.responseType = "json";
     xhr.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    const cancel = () => xhr.abort();
+    signal.addEventListener("abort", cancel);
+    xhr.upload.onload = () => signal.removeEventListener("abort", cancel);
+    xhr.onabort = () =>
+      reject(new ApiError(0, "The upload was cancelled, and nothing was enrolled."));
     xhr.onerror = () => reject(new ApiError(0, UNREACHABLE));
-    xhr.onload = () => (xhr.status < 300 ? resolve(xhr.response) : reject(refusal(xhr.status, xhr.response)));
+    xhr.onload = () =>
+      xhr.status < 300 ? resolve(xhr.response) : reject(refusal(xhr.status, xhr.response));
     xhr.send(form);
   });
 }
@@ -88,14 +97,17 @@ export async function follow(route, signal, onData) {
     const either = AbortSignal.any([signal, turn.signal]);
     try {
       if (!document.hidden) {
-        for await (const { id, data } of messages(await request(route, { signal: either, headers }))) {
+        for await (const { id, data } of messages(
+          await request(route, { signal: either, headers }),
+        )) {
           if (id) headers["Last-Event-ID"] = id;
           if (data) await onData(JSON.parse(data));
         }
       }
     } catch (error) {
       // A broken connection is a TypeError. The banner reports it, so here it is enough to wait.
-      if (!(error instanceof ApiError || error instanceof TypeError || either.aborted)) reportError(error);
+      if (!(error instanceof ApiError || error instanceof TypeError || either.aborted))
+        reportError(error);
     }
     turn.abort();
     await new Promise((resume) => setTimeout(resume, RECONNECT_MS));
@@ -109,7 +121,9 @@ async function* messages(response) {
     const blocks = (rest + chunk.value).split("\n\n");
     rest = blocks.pop();
     for (const block of blocks) {
-      yield Object.fromEntries(block.split("\n").map((line) => line.match(/^(\w*): ?(.*)$/s).slice(1)));
+      yield Object.fromEntries(
+        block.split("\n").map((line) => line.match(/^(\w*): ?(.*)$/s).slice(1)),
+      );
     }
   }
 }

@@ -18,7 +18,12 @@ const POLL_MS = 4000;
 const SETTLE_MS = 600;
 /** More tracks than can be in view at once on all the cameras that one page shows. */
 const MAX_NAMES = 1000;
-const PAGES = { live, walks, health, people: (route) => (route.id ? person(route) : people(route)) };
+const PAGES = {
+  live,
+  walks,
+  health,
+  people: (route) => (route.id ? person(route) : people(route)),
+};
 const WRONG_TOKEN = "That token is not right. Copy it again, in full.";
 
 const $ = (selector) => document.querySelector(selector);
@@ -70,7 +75,10 @@ function open() {
   const [wanted, id] = route.split("/");
   const name = Object.hasOwn(PAGES, wanted) ? wanted : "live";
   const controller = new AbortController();
-  page = { controller, ...PAGES[name]({ id, params: new URLSearchParams(search), signal: controller.signal }) };
+  page = {
+    controller,
+    ...PAGES[name]({ id, params: new URLSearchParams(search), signal: controller.signal }),
+  };
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
     if (link.ariaCurrent) document.title = `${link.textContent} · gaitstream`;
@@ -97,7 +105,10 @@ async function refresh() {
   try {
     // A Redis that does not answer makes the status slow. Only a page about it waits for that.
     const status = get("status").then((latest) => (site.status = latest));
-    await Promise.all([status, current.showsStatus ? status.then(current.refresh) : current.refresh()]);
+    await Promise.all([
+      status,
+      current.showsStatus ? status.then(current.refresh) : current.refresh(),
+    ]);
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     fault = error;
@@ -120,6 +131,8 @@ function showState(fault) {
     const text = "You can still manage people and look at past walks.";
     if (!page.showsStatus) banner = { tone: "plain", title: "Recognition is not running.", text };
   }
+  // What a page last knew of the cameras must not pass for the present.
+  $("#view").classList.toggle("stale", Boolean(page.showsStatus && fault?.status === 0));
   show($("#state"), [state], ([tone, text]) => badge(tone, text));
   show($("#banner"), banner ? [banner] : [], notice);
 }

@@ -13,7 +13,12 @@ const VIDEO_TYPES = "video/*,.mkv,.ts,.mts,.avi,.h264,.h265,.dav";
 
 export function consentFields(person = {}) {
   const consent = h("input", { name: "consent", value: person.consent, autocomplete: "off" });
-  const expiry = h("input", { name: "expires_on", type: "date", value: person.expires_on, max: "9999-12-31" });
+  const expiry = h("input", {
+    name: "expires_on",
+    type: "date",
+    value: person.expires_on,
+    max: "9999-12-31",
+  });
   return [
     field("Consent note", consent, "Gait is biometric data. Note how and when they agreed."),
     field("Keep until (optional)", expiry, "After this day they are erased automatically."),
@@ -23,20 +28,20 @@ export function consentFields(person = {}) {
 /** Enrol from videos: a new person, or more walks of `person`. */
 export function enrolByUpload(person) {
   const progress = h("div", { role: "status" });
-  const content = [
-    !person && nameField(),
-    videoPicker(),
-    !person && consentFields(),
-    progress,
-  ];
+  const content = [!person && nameField(), videoPicker(), !person && consentFields(), progress];
   const title = person ? `Add walks of ${person.name}` : "Enrol a person";
-  ask(title, content, { label: person ? "Add walks" : "Enrol" }, async (values) => {
+  ask(title, content, { label: person ? "Add walks" : "Enrol" }, async (values, closed) => {
     const size = values.getAll("videos").reduce((sum, file) => sum + file.size, 0) / MB;
     const limit = site.about.max_upload_mb;
-    if (size > limit) throw new Error(`That is ${Math.ceil(size)} MB, and the limit is ${limit} MB. Choose fewer or shorter videos.`);
+    if (size > limit)
+      throw new Error(
+        `That is ${Math.ceil(size)} MB, and the limit is ${limit} MB. Choose fewer or shorter videos.`,
+      );
     if (person) values.set("name", person.name);
     try {
-      report(await upload("people", values, (share) => fill(progress, uploadProgress(share))));
+      report(
+        await upload("people", values, closed, (share) => fill(progress, uploadProgress(share))),
+      );
     } finally {
       fill(progress);
     }
@@ -56,16 +61,30 @@ export async function enrolRecent(walk) {
   );
   const reveal = () => (newcomer.disabled = newcomer.hidden = choice.value !== "new");
   reveal();
-  const summary = h("div.enrolled", walkGei(walk), h(
-    "div.text",
-    h("h3", dotted(walk.camera, `${day(walk.time)}, ${clock(walk.time)}`)),
-    h("p.hint", "Enrol it only if you are sure: a walk under the wrong name leads to wrong names later."),
-  ));
-  ask("Who was this?", [summary, field("Person", choice), newcomer], { label: "Enrol this walk" }, async (values) => {
-    const known = people.find((person) => person.id === choice.value);
-    const body = known ? { name: known.name } : Object.fromEntries([...values].filter(([, value]) => value));
-    report(await send("POST", path`history/${walk.track}/enroll`, body));
-  });
+  const summary = h(
+    "div.enrolled",
+    walkGei(walk),
+    h(
+      "div.text",
+      h("h3", dotted(walk.camera, `${day(walk.time)}, ${clock(walk.time)}`)),
+      h(
+        "p.hint",
+        "Enrol it only if you are sure: a walk under the wrong name leads to wrong names later.",
+      ),
+    ),
+  );
+  ask(
+    "Who was this?",
+    [summary, field("Person", choice), newcomer],
+    { label: "Enrol this walk" },
+    async (values) => {
+      const known = people.find((person) => person.id === choice.value);
+      const body = known
+        ? { name: known.name }
+        : Object.fromEntries([...values].filter(([, value]) => value));
+      report(await send("POST", path`history/${walk.track}/enroll`, body));
+    },
+  );
 }
 
 function nameField() {
@@ -82,14 +101,28 @@ function videoPicker() {
     "label.drop",
     icon("upload"),
     chosen,
-    h("span.hint", `One person, alone, walking across a fixed camera in both directions. Up to ${site.about.max_upload_mb} MB. The videos are not kept.`),
-    h("input", { name: "videos", type: "file", multiple: true, required: true, accept: VIDEO_TYPES, onchange }),
+    h(
+      "span.hint",
+      `One person, alone, walking across a fixed camera in both directions. Up to ${site.about.max_upload_mb} MB. The videos are not kept.`,
+    ),
+    h("input", {
+      name: "videos",
+      type: "file",
+      multiple: true,
+      required: true,
+      accept: VIDEO_TYPES,
+      onchange,
+    }),
   );
 }
 
 function uploadProgress(share) {
   const sent = share >= 1;
-  return h("label.hint", sent ? "Looking for walks…" : "Uploading…", h("progress", { value: sent ? null : share }));
+  return h(
+    "label.hint",
+    sent ? "Looking for walks…" : "Uploading…",
+    h("progress", { value: sent ? null : share }),
+  );
 }
 
 function report({ added, refused, repeated, advice, warning }) {
@@ -107,8 +140,10 @@ function report({ added, refused, repeated, advice, warning }) {
     ...(warning ? [{ tone: "warn", text: warning }] : []),
   ];
   // Once the form's dialog has closed, so that the focus goes back to the button that opened it.
-  setTimeout(() => dialog(added.length ? "Enrolled" : "Nothing was added", (close) => [
-    notices.map(notice),
-    h("div.row.actions", button(".primary", "Done", close)),
-  ]));
+  setTimeout(() =>
+    dialog(added.length ? "Enrolled" : "Nothing was added", (close) => [
+      notices.map(notice),
+      h("div.row.actions", button(".primary", "Done", close)),
+    ]),
+  );
 }

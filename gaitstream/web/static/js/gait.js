@@ -5,7 +5,7 @@ import { h, icon, percent } from "./dom.js";
 import { site } from "./site.js";
 
 /** Where the threshold stands on a meter, so that the marks line up down the page. */
-const THRESHOLD_AT = 0.6;
+const THRESHOLD_AT = 0.4;
 const ENDED = "gaitstream.walk.ended";
 
 export async function paint(canvas, blob) {
@@ -15,17 +15,25 @@ export async function paint(canvas, blob) {
   bitmap.close();
 }
 
-const gone = () => h("div.gei.gone", { role: "img", "aria-label": "No picture is kept", title: "No picture is kept" }, icon("walk"));
+const gone = () =>
+  h(
+    "div.gei.gone",
+    { role: "img", "aria-label": "No picture is kept", title: "No picture is kept" },
+    icon("walk"),
+  );
 
 /** Fetches a picture only once it nears the screen: a list may hold a thousand. */
-const loader = new IntersectionObserver((entries) => {
-  for (const { target: canvas } of entries.filter((entry) => entry.isIntersecting)) {
-    loader.unobserve(canvas);
-    request(canvas.dataset.route)
-      .then(async (response) => paint(canvas, await response.blob()))
-      .catch(() => canvas.parentNode.replaceWith(gone()));
-  }
-}, { rootMargin: "300px" });
+const loader = new IntersectionObserver(
+  (entries) => {
+    for (const { target: canvas } of entries.filter((entry) => entry.isIntersecting)) {
+      loader.unobserve(canvas);
+      request(canvas.dataset.route)
+        .then(async (response) => paint(canvas, await response.blob()))
+        .catch(() => canvas.parentNode.replaceWith(gone()));
+    }
+  },
+  { rootMargin: "300px" },
+);
 
 /** The picture at `route`. Given the parts that were used, it marks them and dims the rest. */
 export function gei(route, used) {
@@ -33,11 +41,18 @@ export function gei(route, used) {
   const canvas = h("canvas", { "data-route": route });
   loader.observe(canvas);
   const cuts = site.about.part_cuts;
-  const parts = used && cuts.slice(1).map((bottom, index) => {
-    const style = { top: percent(cuts[index]), bottom: percent(1 - bottom) };
-    return h(used.includes(index + 1) ? "div.part.used" : "div.part", { style });
-  });
-  return h("div.gei", { role: "img", "aria-label": "Average silhouette of the walk" }, canvas, parts);
+  const parts =
+    used &&
+    cuts.slice(1).map((bottom, index) => {
+      const style = { top: percent(cuts[index]), bottom: percent(1 - bottom) };
+      return h(used.includes(index + 1) ? "div.part.used" : "div.part", { style });
+    });
+  return h(
+    "div.gei",
+    { role: "img", "aria-label": "Average silhouette of the walk" },
+    canvas,
+    parts,
+  );
 }
 
 /** Flatten a page of /api/history into its finished walks. */
@@ -47,17 +62,24 @@ export function walksOf(page) {
     .map(({ time, data }) => ({ ...data, time, kept: page.kept[data.track] }));
 }
 
-export const walkGei = (walk) => gei(walk.kept && path`history/${walk.track}/gei.png`, walk.clothing.parts);
+export const walkGei = (walk) =>
+  gei(walk.kept && path`history/${walk.track}/gei.png`, walk.clothing.parts);
 
 export function walker({ person, person_id: id }) {
-  return h("h3.who", person === null ? h("span.muted", "Unknown") : h("a", { href: path`#/people/${id}` }, person));
+  return h(
+    "h3.who",
+    person === null ? h("span.muted", "Unknown") : h("a", { href: path`#/people/${id}` }, person),
+  );
 }
 
 export function meter({ person, score, threshold }) {
   const share = THRESHOLD_AT * (1 + (score - threshold) / (Math.abs(threshold) || 1));
   return h(
     person === null ? "div.meter" : "div.meter.good",
-    { role: "img", "aria-label": `Score ${score.toFixed(2)}; a name needs ${threshold.toFixed(2)}` },
+    {
+      role: "img",
+      "aria-label": `Score ${score.toFixed(2)}; a name needs ${threshold.toFixed(2)}`,
+    },
     h("div.level", { style: { width: percent(Math.min(Math.max(share, 0.02), 1)) } }),
     h("div.mark", { style: { left: percent(THRESHOLD_AT) } }),
   );

@@ -6,17 +6,27 @@ const TOAST_MS = 7000;
 const TONE_ICONS = { good: "tick", warn: "warning", bad: "warning", plain: "info" };
 
 /** Messages put commands between backticks. Any other backtick may be part of a name. */
-export const prose = (text) => text.split(/`(gaitstream [^`]+|run)`/).map((piece, i) => (i % 2 ? h("code", piece) : piece));
+export const prose = (text) =>
+  text.split(/`(gaitstream [^`]+|run)`/).map((piece, i) => (i % 2 ? h("code", piece) : piece));
 
 export const badge = (tone, text) => h(`span.badge.${tone}`, text);
-export const field = (label, control, hint) => h("label.field", label, control, hint && h("span.hint", hint));
+export const field = (label, control, hint) =>
+  h("label.field", label, control, hint && h("span.hint", hint));
 
 export function notice({ tone, title, text }) {
-  return h(`div.notice.${tone}`, icon(TONE_ICONS[tone]), h("p", title && [h("b", title), " "], text && prose(text)));
+  return h(
+    `div.notice.${tone}`,
+    icon(TONE_ICONS[tone]),
+    h("p", title && [h("b", title), " "], text && prose(text)),
+  );
 }
 
 export function pageHead(title, summary, ...actions) {
-  return h("header.page-head", h("div", h("h1", { tabindex: -1 }, title), h("p", summary)), actions);
+  return h(
+    "header.page-head",
+    h("div", h("h1", { tabindex: -1 }, title), h("p", summary)),
+    actions,
+  );
 }
 
 export function panel(title, body, ...beside) {
@@ -50,7 +60,8 @@ async function busy(control, work, onFault) {
 }
 
 export function button(style, label, work, attributes = {}) {
-  const onclick = (event) => busy(event.currentTarget, work, (message) => toast("bad", null, message));
+  const onclick = (event) =>
+    busy(event.currentTarget, work, (message) => toast("bad", null, message));
   return h(`button.button${style}`, { type: "button", onclick, ...attributes }, label);
 }
 
@@ -62,24 +73,38 @@ export function form(content, actions, work) {
     event.preventDefault();
     fill(fault);
     const submit = element.querySelector("[type=submit]");
-    busy(submit, () => work(new FormData(element)), (message) => fill(fault, prose(message)));
+    const complain = (message) =>
+      element.isConnected ? fill(fault, prose(message)) : toast("bad", null, message);
+    busy(submit, () => work(new FormData(element)), complain);
   });
   return element;
 }
 
-/** Open a modal dialog. `build` gets a function that closes it. */
+/** Open a modal dialog. `build` gets a function that closes it, and a signal of its closing. */
 export function dialog(title, build) {
-  const element = h("dialog", { "aria-label": title, onclose: () => element.remove() });
-  fill(element, h("div.stack", h("h2", title), build(() => element.close())));
+  const open = new AbortController();
+  const element = h("dialog", { "aria-label": title, onclose: () => open.abort() });
+  open.signal.addEventListener("abort", () => element.remove());
+  fill(
+    element,
+    h(
+      "div.stack",
+      h("h2", title),
+      build(() => element.close(), open.signal),
+    ),
+  );
   document.body.appendChild(element).showModal();
 }
 
 /** A dialog with one thing to do. It closes once `work` has succeeded. */
 export function ask(title, content, { label, style = ".primary" }, work) {
-  dialog(title, (close) => {
-    const actions = [button("", "Cancel", close), h(`button.button${style}`, { type: "submit" }, label)];
+  dialog(title, (close, closed) => {
+    const actions = [
+      button("", "Cancel", close),
+      h(`button.button${style}`, { type: "submit" }, label),
+    ];
     return form(content, actions, async (values) => {
-      await work(values);
+      await work(values, closed);
       close();
     });
   });

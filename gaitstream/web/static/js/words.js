@@ -15,7 +15,11 @@ const DIRECTIONS = {
 };
 /** The golden-ratio parts, from 1. */
 const PARTS = ["head", "torso", "hips", "thighs", "knees", "lower legs"];
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 
 const LOCALE = navigator.languages.find((language) => /^en(-[A-Z]{2})?$/.test(language)) ?? "en-GB";
 const clockFormat = new Intl.DateTimeFormat(LOCALE, { timeStyle: "medium" });
@@ -40,7 +44,9 @@ export function midnight(isoDate, daysLater = 0) {
 }
 
 export function parts(used) {
-  return used.length === PARTS.length ? "the whole body" : used.map((part) => PARTS[part - 1]).join(", ");
+  return used.length === PARTS.length
+    ? "the whole body"
+    : used.map((part) => PARTS[part - 1]).join(", ");
 }
 
 export function day(time) {

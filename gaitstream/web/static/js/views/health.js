@@ -14,53 +14,121 @@ const ROLES = {
 };
 
 export function health() {
-  const [notices, figures, cameras, workers] = [h("div.stack"), h("dl.figures"), h("ul.rows"), h("ul.rows")];
+  const [notices, figures, cameras, workers] = [
+    h("div.stack"),
+    h("dl.figures"),
+    h("ul.rows"),
+    h("ul.rows"),
+  ];
   const [stopped, about] = [h("div"), h("p.hint")];
-  const running = h("div.page", { hidden: true }, figures, h("div.halves", panel("Cameras", cameras), panel("Workers", workers)));
+  const running = h(
+    "div.page",
+    { hidden: true },
+    figures,
+    h("div.halves", panel("Cameras", cameras), panel("Workers", workers)),
+  );
 
   function refresh() {
     const { problems, pipeline } = site.status;
     const fine = { tone: "good", title: "Everything is working." };
-    show(notices, problems.length ? problems.map((text) => ({ tone: pipeline ? "warn" : "plain", text })) : [fine], notice);
+    show(
+      notices,
+      problems.length
+        ? problems.map((text) => ({ tone: pipeline ? "warn" : "plain", text }))
+        : [fine],
+      notice,
+    );
     show(stopped, pipeline ? [] : [null], () => notRunning());
-    about.textContent = dotted(`gaitstream ${site.about.version}`, pipeline?.model.version && `model ${pipeline.model.version}`);
+    about.textContent = dotted(
+      `gaitstream ${site.about.version}`,
+      pipeline?.model.version && `model ${pipeline.model.version}`,
+    );
     running.hidden = !pipeline;
     if (!pipeline) return;
     show(figures, figuresOf(pipeline), figure);
-    show(cameras, pipeline.cameras.length ? pipeline.cameras.map(camera) : [{ hint: `None yet. ${ADD_CAMERA}` }], unit);
-    show(workers, pipeline.workers.length ? pipeline.workers.map(worker) : [{ hint: "None is running. Start them with `gaitstream run`." }], unit);
+    show(
+      cameras,
+      pipeline.cameras.length
+        ? pipeline.cameras.map(camera)
+        : [{ hint: `None yet. ${ADD_CAMERA}` }],
+      unit,
+    );
+    show(
+      workers,
+      pipeline.workers.length
+        ? pipeline.workers.map(worker)
+        : [{ hint: "None is running. Start them with `gaitstream run`." }],
+      unit,
+    );
   }
 
   const head = pageHead("Health", "Whether the cameras and the workers are doing their jobs.");
-  return { element: h("div.page", head, stopped, notices, running, about), refresh, showsStatus: true };
+  return {
+    element: h("div.page", head, stopped, notices, running, about),
+    refresh,
+    showsStatus: true,
+  };
 }
 
 function figuresOf({ cameras, walks, queue, model }) {
   const up = cameras.filter(({ status }) => status === "up").length;
-  const share = walks.unknown_share === null ? null : `${Math.round(100 * walks.unknown_share)}% of them unknown`;
-  const lost = dotted(queue.dropped && `${number(queue.dropped)} dropped`, queue.set_aside && `${number(queue.set_aside)} set aside`);
+  const share =
+    walks.unknown_share === null
+      ? null
+      : `${Math.round(100 * walks.unknown_share)}% of them unknown`;
+  const lost = dotted(
+    queue.dropped && `${number(queue.dropped)} dropped`,
+    queue.set_aside && `${number(queue.set_aside)} set aside`,
+  );
   return [
-    ["Cameras working", `${up} of ${cameras.length}`, walks.open ? `${count(walks.open, "walk")} under way` : "No walk under way"],
+    [
+      "Cameras working",
+      `${up} of ${cameras.length}`,
+      walks.open ? `${count(walks.open, "walk")} under way` : "No walk under way",
+    ],
     ["Walks seen", number(walks.ended), share ?? "None so far"],
     ["Waiting to be judged", number(queue.backlog), lost || "Nothing dropped"],
-    ["People in the model", number(model.people), model.version ? "In use by the workers" : "No model yet"],
+    [
+      "People in the model",
+      number(model.people),
+      model.version ? "In use by the workers" : "No model yet",
+    ],
   ];
 }
 
-const figure = ([label, value, note]) => h("div.card.figure", h("dt", label), h("dd.value", value), h("dd.hint", note));
+const figure = ([label, value, note]) =>
+  h("div.card.figure", h("dt", label), h("dd.value", value), h("dd.hint", note));
 
 function camera(state) {
   const dropped = state.dropped && `${count(state.dropped, "frame")} dropped`;
-  return { title: state.name, hint: dotted(cameraFacts(state), dropped), detail: state.reason && capital(state.reason), camera: state.status };
+  return {
+    title: state.name,
+    hint: dotted(cameraFacts(state), dropped),
+    detail: state.reason && capital(state.reason),
+    camera: state.status,
+  };
 }
 
 function worker({ name, role, problem, processed }) {
   const [title, job] = ROLES[role] ?? [role];
-  return { title, hint: problem ?? dotted(job, processed && `${number(processed)} judged`), detail: name, ailing: Boolean(problem) };
+  return {
+    title,
+    hint: problem ?? dotted(job, processed && `${number(processed)} judged`),
+    detail: name,
+    ailing: Boolean(problem),
+  };
 }
 
 function unit({ title, hint, detail, camera: status, ailing }) {
   if (!title) return h("li.muted", prose(hint));
-  const state = status ? cameraBadge(status) : ailing ? badge("warn", "Has a problem") : badge("good", "Running");
-  return h("li.unit", h("div", h("h3", title), h("p.hint", hint), detail && h("p.hint", detail)), state);
+  const state = status
+    ? cameraBadge(status)
+    : ailing
+      ? badge("warn", "Has a problem")
+      : badge("good", "Running");
+  return h(
+    "li.unit",
+    h("div", h("h3", title), h("p.hint", hint), detail && h("p.hint", detail)),
+    state,
+  );
 }

@@ -10,7 +10,7 @@ import { ago, capital, dotted } from "../words.js";
 
 /** Cameras watched at once. More would be too small to see, and each costs about 3 Mbit/s. */
 const PER_PAGE = 6;
-const LATEST = 7;
+const LATEST = 6;
 /** A picture this old is taken down, so that it cannot pass for the present. */
 const STALE_MS = 6000;
 /** A box that starts above this share of the height has its name inside, where it fits. */
@@ -25,7 +25,12 @@ export function live({ signal }) {
   let first = 0;
   let tiles = new Map();
   let watching = new AbortController();
-  const [grid, pager, nothing, list] = [h("div.cameras"), h("div.row.spread"), h("div"), h("ul.rows.latest")];
+  const [grid, pager, nothing, list] = [
+    h("div.cameras"),
+    h("div.row.spread"),
+    h("div"),
+    h("ul.latest"),
+  ];
   const hint = h("div", { hidden: true }, notice(NOBODY));
   const place = h("span.muted", { role: "status" });
   const turn = (step) => () => {
@@ -38,11 +43,17 @@ export function live({ signal }) {
   function watch(names) {
     if (JSON.stringify(names) === JSON.stringify([...tiles.keys()])) return;
     tiles = new Map(names.map((name) => [name, tiles.get(name) ?? tile(name)]));
-    fill(grid, [...tiles.values()].map(({ element }) => element));
+    fill(
+      grid,
+      [...tiles.values()].map(({ element }) => element),
+    );
     watching.abort();
     watching = new AbortController();
     const route = `live?${new URLSearchParams(names.map((name) => ["camera", name]))}`;
-    if (names.length) follow(route, AbortSignal.any([signal, watching.signal]), (picture) => tiles.get(picture.camera)?.draw(picture));
+    if (names.length)
+      follow(route, AbortSignal.any([signal, watching.signal]), (picture) =>
+        tiles.get(picture.camera)?.draw(picture),
+      );
   }
 
   function drawCameras() {
@@ -57,7 +68,10 @@ export function live({ signal }) {
     grid.hidden = !all.length;
     hint.hidden = !(all.length && pipeline.model.version && !pipeline.model.people);
     show(nothing, all.length ? [] : [Boolean(pipeline)], (running) =>
-      running ? empty("camera", "No cameras yet", ADD_CAMERA) : notRunning(h("a.button", { href: "#/people" }, "Go to People")));
+      running
+        ? empty("camera", "No cameras yet", ADD_CAMERA)
+        : notRunning(h("a.button", { href: "#/people" }, "Go to People")),
+    );
   }
 
   async function refresh() {
@@ -65,7 +79,10 @@ export function live({ signal }) {
     const walks = walksOf(await get(`history?type=walk&limit=${LATEST}`));
     const rows = walks.map((walk) => ({ ...walk, when: ago(walk.time) }));
     show(list, rows.length ? rows : [null], (walk) =>
-      walk ? row(walk) : h("li.muted", "None yet. A walk appears here once the walker has left the picture."));
+      walk
+        ? row(walk)
+        : h("li.muted", "None yet. A walk appears here once the walker has left the picture."),
+    );
   }
 
   const latest = panel("Latest walks", list, h("a", { href: "#/walks" }, "See all"));
@@ -95,7 +112,10 @@ function tile(name) {
     async draw({ jpeg, width, height, tracks: seen }) {
       await paint(canvas, new Blob([Uint8Array.from(atob(jpeg), (byte) => byte.charCodeAt(0))]));
       picture.style.setProperty("--aspect", width / height);
-      fill(tracks, seen.map((track) => box(track, width, height)));
+      fill(
+        tracks,
+        seen.map((track) => box(track, width, height)),
+      );
       reveal(true);
       clearTimeout(stale);
       stale = setTimeout(reveal, STALE_MS, false);
@@ -117,6 +137,10 @@ function box({ id, box: [left, top, right, bottom] }, width, height) {
 }
 
 function row(walk) {
-  const facts = h("p.hint", dotted(walk.camera, walk.when));
-  return h("li", walkGei(walk), h("div.text", walker(walk), facts, walk.candidates.length > 0 && meter(walk)));
+  const facts = h("p.hint", dotted(walk.input ?? walk.camera, walk.when));
+  return h(
+    "li",
+    walkGei(walk),
+    h("div.text", walker(walk), facts, walk.candidates.length > 0 && meter(walk)),
+  );
 }

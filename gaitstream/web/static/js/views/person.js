@@ -9,20 +9,42 @@ import { ask, badge, button, done, empty, field, form, notice, pageHead, panel }
 import { changed } from "../site.js";
 import { capital, count, date, direction, dotted } from "../words.js";
 
-const WELL = { tone: "good", title: "Well enrolled.", text: "There are enough walks, and they agree with each other." };
+const WELL = {
+  tone: "good",
+  title: "Well enrolled.",
+  text: "There are enough walks, and they agree with each other.",
+};
 
 export function person({ id }) {
   const route = path`people/${id}`;
   let who = null;
   let walks = [];
   let advice = null;
-  const head = pageHead("Person", "", button(".primary", [icon("plus"), "Add walks"], () => enrolByUpload(who)));
+  const head = pageHead(
+    "Person",
+    "",
+    button(".primary", [icon("plus"), "Add walks"], () => enrolByUpload(who)),
+  );
   const notices = h("div.stack");
   const list = h("ul.rows");
   const details = h("div");
-  const side = h("div.stack", details, dataCard(route, () => who));
-  const body = h("div.profile", { hidden: true }, h("div.stack", notices, panel("Enrolled walks", list)), side);
-  const element = h("div.page", h("a.back", { href: "#/people" }, icon("back"), "People"), head, body);
+  const side = h(
+    "div.stack",
+    details,
+    dataCard(route, () => who),
+  );
+  const body = h(
+    "div.profile",
+    { hidden: true },
+    h("div.stack", notices, panel("Enrolled walks", list)),
+    side,
+  );
+  const element = h(
+    "div.page",
+    h("a.back", { href: "#/people" }, icon("back"), "People"),
+    head,
+    body,
+  );
 
   function draw() {
     const odd = new Set(advice?.map((one) => one.walk_id));
@@ -31,7 +53,10 @@ export function person({ id }) {
     notices.hidden = !advice;
     const rows = walks.map((walk) => ({ ...walk, odd: odd.has(walk.id) }));
     show(list, rows.length ? rows : [null], (walk) =>
-      walk ? walkRow(walk) : h("li.muted", "None are left, so this person cannot be recognised. Choose “Add walks”."));
+      walk
+        ? walkRow(walk)
+        : h("li.muted", "None are left, so this person cannot be recognised. Choose “Add walks”."),
+    );
   }
 
   async function refresh() {
@@ -43,9 +68,14 @@ export function person({ id }) {
       return;
     }
     fill(head.querySelector("h1"), who.name);
-    fill(head.querySelector("p"), dotted(`Enrolled ${date(who.enrolled_at)}`, count(who.walks, "walk")));
+    fill(
+      head.querySelector("p"),
+      dotted(`Enrolled ${date(who.enrolled_at)}`, count(who.walks, "walk")),
+    );
     // Whatever is being typed stays, unless the details have changed under it.
-    show(details, [{ name: who.name, consent: who.consent, expires_on: who.expires_on }], (now) => detailsCard(route, now));
+    show(details, [{ name: who.name, consent: who.consent, expires_on: who.expires_on }], (now) =>
+      detailsCard(route, now),
+    );
     body.hidden = false;
     draw();
     withAdvice((latest) => {
@@ -59,56 +89,93 @@ export function person({ id }) {
 
 function gone() {
   const back = h("a.button", { href: "#/people" }, "See who is enrolled");
-  return h("div.page", pageHead("Person"), empty("people", "This person is not enrolled", "They may have been erased.", back));
+  return h(
+    "div.page",
+    pageHead("Person"),
+    empty("people", "This person is not enrolled", "They may have been erased.", back),
+  );
 }
 
 function walkRow(walk) {
   const picture = () => gei(path`walks/${walk.id}/gei.png`);
-  const facts = () => h(
-    "div.text",
-    h("h3", dotted(`Walk ${walk.id}`, walk.source ?? walk.camera)),
-    h("p.hint", capital(dotted(direction(walk.direction), count(walk.cycles, "stride"), date(walk.enrolled_at)))),
-    walk.odd && badge("warn", "Unlike the others"),
+  const facts = () =>
+    h(
+      "div.text",
+      h("h3", dotted(`Walk ${walk.id}`, walk.source ?? walk.camera)),
+      h(
+        "p.hint",
+        capital(
+          dotted(direction(walk.direction), count(walk.cycles, "stride"), date(walk.enrolled_at)),
+        ),
+      ),
+      walk.odd && badge("warn", "Unlike the others"),
+    );
+  const remove = () =>
+    ask(
+      "Remove this walk?",
+      [
+        h("div.enrolled", picture(), facts()),
+        h("p", "It will no longer be used to recognise this person."),
+      ],
+      { label: "Remove walk", style: ".danger" },
+      async () => {
+        done("The walk is removed.", (await send("DELETE", path`walks/${walk.id}`)).warning);
+        changed();
+      },
+    );
+  return h(
+    "li.enrolled",
+    picture(),
+    facts(),
+    button("", [icon("bin"), h("span", "Remove")], remove, {
+      "aria-label": `Remove walk ${walk.id}`,
+    }),
   );
-  const remove = () => ask(
-    "Remove this walk?",
-    [h("div.enrolled", picture(), facts()), h("p", "It will no longer be used to recognise this person.")],
-    { label: "Remove walk", style: ".danger" },
-    async () => {
-      done("The walk is removed.", (await send("DELETE", path`walks/${walk.id}`)).warning);
-      changed();
-    },
-  );
-  return h("li.enrolled", picture(), facts(), button("", [icon("bin"), h("span", "Remove")], remove, { "aria-label": `Remove walk ${walk.id}` }));
 }
 
 function detailsCard(route, who) {
-  const name = field("Name", h("input", { name: "name", value: who.name, required: true, autocomplete: "off" }));
+  const name = field(
+    "Name",
+    h("input", { name: "name", value: who.name, required: true, autocomplete: "off" }),
+  );
   const save = h("button.button", { type: "submit" }, "Save details");
-  return h("section.card", form([h("h2", "Details"), name, consentFields(who)], save, async (values) => {
-    const body = Object.fromEntries([...values].map(([key, value]) => [key, value || null]));
-    done("Saved.", (await send("PATCH", route, body)).warning);
-    changed();
-  }));
+  return h(
+    "section.card",
+    form([h("h2", "Details"), name, consentFields(who)], save, async (values) => {
+      const body = Object.fromEntries([...values].map(([key, value]) => [key, value || null]));
+      done("Saved.", (await send("PATCH", route, body)).warning);
+      changed();
+    }),
+  );
 }
 
 function dataCard(route, who) {
-  const forget = () => ask(
-    `Forget ${who().name}?`,
-    h("p", "Their name, their enrolled walks and their history are erased for good. Backups and files that were exported earlier are not."),
-    { label: "Forget for good", style: ".danger" },
-    async () => {
-      done("The person is erased.", (await send("DELETE", route)).warning);
-      location.hash = "#/people";
-    },
-  );
+  const forget = () =>
+    ask(
+      `Forget ${who().name}?`,
+      h(
+        "p",
+        "Their name, their enrolled walks and their history are erased for good. Backups and files that were exported earlier are not.",
+      ),
+      { label: "Forget for good", style: ".danger" },
+      async () => {
+        done("The person is erased.", (await send("DELETE", route)).warning);
+        location.hash = "#/people";
+      },
+    );
   return h(
     "section.card.stack",
-    h("div", h("h2", "Their data"), h("p.hint", "Anyone enrolled may ask for a copy of their data, or to be erased.")),
+    h(
+      "div",
+      h("h2", "Their data"),
+      h("p.hint", "Anyone enrolled may ask for a copy of their data, or to be erased."),
+    ),
     h(
       "div.row",
       button("", "See history", () => (location.hash = path`#/walks?who=${who().id}`)),
-      button("", [icon("download"), "Export"], () => download(`${route}/export`, `${who().id}.zip`)),
+      button("", [icon("download"), "Export"], () =>
+        download(`${route}/export`, `${who().id}.zip`),
+      ),
       button(".risky", "Forget…", forget),
     ),
   );

@@ -22,23 +22,44 @@ export function walks({ params }) {
   let asked = 0;
   const list = h("ul.card.flush.rows", { hidden: true });
   const nothing = h("div");
-  const more = button(".more", "Show earlier walks", () => {
-    wanted += PAGE;
-    return refresh();
-  }, { hidden: true });
+  const more = button(
+    ".more",
+    "Show earlier walks",
+    () => {
+      wanted += PAGE;
+      return refresh();
+    },
+    { hidden: true },
+  );
   const csv = button("", [icon("download"), "Export CSV"], () =>
-    download(`history.csv${query(apiFilters(filters.values()))}`, "gaitstream-walks.csv"));
+    download(`history.csv${query(apiFilters(filters.values()))}`, "gaitstream-walks.csv"),
+  );
 
   // All that is shown is read again, so a renamed or erased person changes all the way down.
   async function refresh() {
     const turn = ++asked;
-    const [{ found, next }] = await Promise.all([latest(apiFilters(filters.values()), wanted), filters.refresh()]);
+    const [{ found, next }] = await Promise.all([
+      latest(apiFilters(filters.values()), wanted),
+      filters.refresh(),
+    ]);
     if (turn !== asked) return;
     const filtered = Object.values(filters.values()).some(Boolean);
     show(list, withDays(found), (item) => (item.day ? h("li.day", h("h2", item.day)) : row(item)));
-    show(nothing, found.length ? [] : [filtered], () => filtered
-      ? empty("search", "No walks match", "Try other filters, or a longer span of days.", button("", "Clear the filters", filters.clear))
-      : empty("walk", "No walks yet", "Each person who walks past a camera appears here within a few seconds, with a name if they are enrolled.", h("a.button", { href: "#/live" }, "Check the cameras")));
+    show(nothing, found.length ? [] : [filtered], () =>
+      filtered
+        ? empty(
+            "search",
+            "No walks match",
+            "Try other filters, or a longer span of days.",
+            button("", "Clear the filters", filters.clear),
+          )
+        : empty(
+            "walk",
+            "No walks yet",
+            "Each person who walks past a camera appears here within a few seconds, with a name if they are enrolled.",
+            h("a.button", { href: "#/live" }, "Check the cameras"),
+          ),
+    );
     list.hidden = !found.length;
     more.hidden = !next;
     csv.hidden = filters.element.hidden = !found.length && !filtered;
@@ -52,7 +73,9 @@ async function latest(filters, wanted) {
   const found = [];
   let next = null;
   do {
-    const page = await get(`history${query({ ...filters, cursor: next, limit: Math.min(wanted - found.length, MAX_PAGE) })}`);
+    const page = await get(
+      `history${query({ ...filters, cursor: next, limit: Math.min(wanted - found.length, MAX_PAGE) })}`,
+    );
     found.push(...walksOf(page));
     next = page.next;
   } while (next && found.length < wanted);
@@ -71,8 +94,11 @@ function apiFilters({ who, camera, from, to }) {
 
 function filterForm(params, onChange) {
   const option = ([value, text]) => h("option", { value }, text);
-  const [who, camera] = ["who", "camera"].map((name) => h("select", { name }, option([params.get(name) ?? "", ""])));
-  const dateInput = (name) => h("input", { name, type: "date", max: "9998-12-31", value: params.get(name) });
+  const [who, camera] = ["who", "camera"].map((name) =>
+    h("select", { name }, option([params.get(name) ?? "", ""])),
+  );
+  const dateInput = (name) =>
+    h("input", { name, type: "date", max: "9998-12-31", value: params.get(name) });
   const element = h(
     "form.filters",
     { onchange: onChange, "aria-label": "Filters", hidden: true },
@@ -98,8 +124,16 @@ function filterForm(params, onChange) {
     },
     async refresh() {
       const [people, cameras] = await Promise.all([get("people"), get("history/cameras")]);
-      const groups = [["", "Everyone"], ["named", "Anyone named"], ["unknown", "Unknown only"]];
-      offer(who, [...groups, ...people.map(({ id, name }) => [id, name])], "Someone no longer enrolled");
+      const groups = [
+        ["", "Everyone"],
+        ["named", "Anyone named"],
+        ["unknown", "Unknown only"],
+      ];
+      offer(
+        who,
+        [...groups, ...people.map(({ id, name }) => [id, name])],
+        "Someone no longer enrolled",
+      );
       offer(camera, [["", "All cameras"], ...cameras.map((name) => [name, name])], camera.value);
     },
   };
@@ -107,7 +141,10 @@ function filterForm(params, onChange) {
 
 function withDays(found) {
   return found.flatMap((walk, index) =>
-    index && day(found[index - 1].time) === day(walk.time) ? [walk] : [{ day: day(walk.time) }, walk]);
+    index && day(found[index - 1].time) === day(walk.time)
+      ? [walk]
+      : [{ day: day(walk.time) }, walk],
+  );
 }
 
 function row(walk) {
@@ -123,15 +160,22 @@ function row(walk) {
       walk.reason && h("p.reason", reason(walk.reason)),
     ),
     h("div.evidence", walk.candidates.length > 0 && evidence(walk)),
-    h("div.action", walk.kept?.alone
-      ? button("", "This was…", () => enrolRecent(walk), { "aria-label": label })
-      : walk.kept && h("span.hint", "Not alone, so it cannot be enrolled")),
+    h(
+      "div.action",
+      walk.kept?.alone
+        ? button("", "This was…", () => enrolRecent(walk), { "aria-label": label })
+        : walk.kept && h("span.hint", "Not alone, so it cannot be enrolled"),
+    ),
   );
 }
 
 function evidence(walk) {
   return [
-    h("p.hint.row.spread", h("span", "Score ", h("b", walk.score.toFixed(2))), h("span", `A name needs ${walk.threshold.toFixed(2)}`)),
+    h(
+      "p.hint.row.spread",
+      h("span", "Score ", h("b", walk.score.toFixed(2))),
+      h("span", `A name needs ${walk.threshold.toFixed(2)}`),
+    ),
     meter(walk),
     walk.clothing.parts.length > 0 && h("p.hint", `Compared: ${parts(walk.clothing.parts)}`),
   ];
