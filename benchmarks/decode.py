@@ -11,11 +11,13 @@ import click
 import cv2
 import numpy as np
 
-from benchmarks.footage import ENCODERS, FPS, SIZES, clip, enrolled_walks
-from gaitstream.bus.events import walk_event
+from benchmarks.footage import ENCODERS, FPS, SIZES, clip, enrolment_folder
+from gaitstream.bus.models import NamedModel
+from gaitstream.extraction.files import extract_files
 from gaitstream.extraction.pipeline import extract
 from gaitstream.recognition.fitting import fit_recogniser
-from gaitstream.recognition.recogniser import Recogniser
+from gaitstream.recognition.verdict import EnrolledWalk
+from gaitstream.service.judging import judge
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import source_from
 
@@ -46,13 +48,26 @@ def mog2(path: Path, width: int | None = None) -> None:
         model.apply(frame.to_ndarray(width=width, height=height, format="bgr24", threads=1))
 
 
-def to_events(path: Path, recogniser: Recogniser) -> int:
-    """Do all that `identify` does with a file, and return the number of walks."""
+def enrolled() -> NamedModel:
+    settings = Settings()
+    paths = sorted(enrolment_folder().glob("*/*.mp4"))
+    results = extract_files([source_from(str(path), settings) for path in paths], settings)
+    walks = [
+        EnrolledWalk(result.source.path.parent.name, sighting.walk)
+        for result in results
+        for sighting in result.sightings
+        if sighting.last
+    ]
+    names = {walk.person_id: walk.person_id for walk in walks}
+    return NamedModel("benchmark", 1, names, fit_recogniser(walks, settings.recognition))
+
+
+def to_events(path: Path, model: NamedModel) -> int:
+    """Extract, judge every sighting and write its event. Return the number of walks."""
     settings, walks = Settings(), 0
     for sighting in extract(source_from(str(path), settings), settings):
-        (verdict,) = recogniser.judge([sighting.walk])
-        names = {candidate.person_id: "Walker" for candidate in verdict.candidates}
-        walk_event("ended", sighting, verdict, names, "benchmark").model_dump_json()
+        for event in filter(None, judge(model, [sighting])):
+            event.model_dump_json()
         walks += sighting.last
     return walks
 
@@ -63,11 +78,11 @@ def cpu_ms(work: Callable[[], int | None]) -> tuple[float, int | None]:
     return 1000 * (time.process_time() - began), result
 
 
-def row(size: str, codec: str, walkers: int, recogniser: Recogniser) -> str:
+def row(size: str, codec: str, walkers: int, model: NamedModel) -> str:
     path = clip(size, codec, walkers, SECONDS[size])
     rounds = TARGET_ROUNDS if (size, codec) == ("1080p", "H.264") else 1
     runs = [
-        (cpu_ms(partial(decode_alone, path)), cpu_ms(partial(to_events, path, recogniser)))
+        (cpu_ms(partial(decode_alone, path)), cpu_ms(partial(to_events, path, model)))
         for _ in range(rounds)
     ]
     (_, frames), (_, walks) = runs[0]
@@ -87,8 +102,8 @@ def row(size: str, codec: str, walkers: int, recogniser: Recogniser) -> str:
 def main(quick: bool) -> None:
     """Print CPU ms for each frame. The first run also has to encode the footage."""
     cv2.setNumThreads(1)
-    recogniser = fit_recogniser(enrolled_walks(), Settings().recognition)
-    to_events(clip("480p", "H.264", 1, 1), recogniser)  # Loads what is imported on first use.
+    model = enrolled()
+    to_events(clip("480p", "H.264", 1, 1), model)  # Loads what is imported on first use.
     print("CPU ms a frame, on generated footage with a keyframe each second.\n")
     print(
         "| Video | Mbit/s | Walkers in view | Walks found | Decoding alone | Keyframes only "
@@ -97,7 +112,7 @@ def main(quick: bool) -> None:
     print("| --- " + "| ---: " * 9 + "|")
     for size, codec in [("1080p", "H.264")] if quick else product(SIZES, ENCODERS):
         for walkers in (0, 1, 5):
-            print(row(size, codec, walkers, recogniser), flush=True)
+            print(row(size, codec, walkers, model), flush=True)
 
 
 if __name__ == "__main__":

@@ -5,16 +5,16 @@ import inspect
 import math
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import av
 import numpy as np
 
-from gaitstream.extraction.silhouettes import walks_from_masks
-from gaitstream.recognition.verdict import EnrolledWalk
-from gaitstream.synthetic.body import Person, silhouettes
+from gaitstream.synthetic.body import Person
 from gaitstream.synthetic.scene import Passage, Scene
-from gaitstream.synthetic.video import write_video
+from gaitstream.synthetic.video import film, write_video
 
 FPS = 25
 SIZES = {"480p": (854, 480), "720p": (1280, 720), "1080p": (1920, 1080), "4K": (3840, 2160)}
@@ -31,7 +31,7 @@ ENCODERS = {
 """A keyframe each second and no B-frames. x264's `ultrafast` would be unduly cheap to decode."""
 LAP_S = 5
 """A clip repeats after this long, which is how long one walker takes to cross."""
-PEOPLE = [Person.random(np.random.default_rng(seed)) for seed in range(8)]
+PEOPLE = [Person.random(np.random.default_rng(seed)) for seed in range(5)]
 WALKER = PEOPLE[0]
 
 
@@ -62,14 +62,17 @@ def corridor(size: str, empty_s: int) -> Path:
     return _joined(f"{size}-corridor-{empty_s}", parts)
 
 
-def enrolled_walks() -> list[EnrolledWalk]:
-    """Return four walks of each of PEOPLE, whose ids count from 0."""
-    return [
-        EnrolledWalk(str(index), walk)
-        for index, person in enumerate(PEOPLE)
-        for phase in (0.0, 0.2, 0.45, 0.7)
-        for walk in walks_from_masks(silhouettes(person, seconds=4, phase=phase))
-    ]
+def enrolment_folder() -> Path:
+    """Return a folder for `enroll --from`, with four walks of each of PEOPLE."""
+    folder = _folder() / "people"
+    for (index, person), take in product(enumerate(PEOPLE), range(4)):
+        path = folder / f"person{index}" / f"{take}.mp4"
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            paced = replace(person, period_s=person.period_s * (0.97 + 0.02 * take))
+            passage = Passage(paced, rightwards=take % 2 == 1, height=0.55 + 0.05 * take)
+            film(_folder() / "take.part.mp4", Scene((passage,), seed=take)).rename(path)
+    return folder
 
 
 def _encoded(size: str, codec: str, walkers: int) -> Path:

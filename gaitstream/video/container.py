@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from typing import Any
 
 import av
 from av.codec.hwaccel import HWAccel
@@ -15,8 +16,10 @@ from gaitstream.video.source import Source
 
 OPEN_TIMEOUT_S = 4.0
 """For connecting, and again for the first data, so that a mute camera is noticed within 10 s."""
-READ_TIMEOUT_S = 5.0
-"""Five frames of the slowest camera."""
+SILENCE_S = 5.0
+"""A camera that sends no video for this long is lost. It is five frames of the slowest."""
+READ_TIMEOUT_S = SILENCE_S + 1
+"""Must come later: on a timeout FFmpeg gives up its last packet, which looks like life."""
 LIVE_PROBE_US = 200_000
 """FFmpeg would otherwise study a stream for 5 s before it gives the first packet."""
 
@@ -25,6 +28,9 @@ FORMATS = (
     "mpegvideo,mpjpeg,mxf,nut,obu,ogg,rm,wtv,yuv4mpegpipe"
 )
 """Formats that hold their own video. A playlist could make FFmpeg open other files and hosts."""
+
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+"""PyAV 18, the last for Python 3.11, refuses metadata that is not UTF-8 unless told not to."""
 
 _LIVE_CAUSES: dict[type[Exception], str] = {
     av.error.HTTPUnauthorizedError: "it refused the user name or password",
@@ -105,12 +111,13 @@ def _open_network(address: Address, hardware: HWAccel | None) -> InputContainer:
 def _open_url(
     url: str, options: dict[str, str], hardware: HWAccel | None, form: str | None = None
 ) -> InputContainer:
-    return av.open(
+    container: InputContainer = av.open(
         url,
         "r",
         form,
         container_options=options,
-        metadata_errors="replace",
         hwaccel=hardware,
         timeout=None if url.startswith("file:") else (OPEN_TIMEOUT_S, READ_TIMEOUT_S),
+        **_ANY_METADATA,
     )
+    return container

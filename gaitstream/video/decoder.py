@@ -1,5 +1,6 @@
 """Packets to frames, leaving out those that damage has made untrue."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -47,7 +48,7 @@ class Decoder:
         self._stamps: deque[float | None] = deque(maxlen=MAX_REORDER)
         self._piece: Piece | None = None
         self._layout: tuple[int, int, str] | None = None
-        self._distrust_until_s: float | None = None
+        self._damaged_s = -math.inf
         self._scouted = False
         self._broken = False
 
@@ -91,7 +92,7 @@ class Decoder:
         yield from self.drain()
         time_s, _ = self._clock.tick(piece.stamp_s, skipped=True)
         self.seen_s, self.epoch = piece.stamp_s, piece.arrived - time_s
-        self._scouted, self._distrust_until_s = True, None
+        self._scouted, self._damaged_s = True, -math.inf
         yield Frame(time_s, frame.luma, frame.chroma, frame.pixel_aspect)
 
     def sample(self, pieces: Sequence[Piece], wanted: Sequence[int]) -> list[Frame]:
@@ -133,24 +134,19 @@ class Decoder:
         if picture.is_corrupt:
             self._note_damage(stamp_s)
             return False
-        until_s = self._distrust_until_s
-        if until_s is None:
-            return True
-        if (
-            picture.key_frame
-            or stamp_s is None
-            or abs(until_s - stamp_s) > DISTRUST_S + 1
-            or stamp_s > until_s
-        ):
-            self._distrust_until_s = None
-            return True
-        self._reading.damaged += 1
-        return False
+        # In either direction, since time may jump back and frames are reordered.
+        spoilt = stamp_s is not None and abs(stamp_s - self._damaged_s) < DISTRUST_S
+        if spoilt and not picture.key_frame:
+            self._reading.damaged += 1
+            return False
+        if not spoilt or (stamp_s or 0) > self._damaged_s:
+            self._damaged_s = -math.inf
+        return True
 
     def _note_damage(self, stamp_s: float | None) -> None:
         self._reading.damaged += 1
         if stamp_s is not None:
-            self._distrust_until_s = stamp_s + DISTRUST_S
+            self._damaged_s = stamp_s
 
 
 def _limited(context: VideoCodecContext) -> VideoCodecContext:

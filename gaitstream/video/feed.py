@@ -4,13 +4,15 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator
+from itertools import chain, islice
+from typing import cast
 
 import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from gaitstream.video.container import READ_TIMEOUT_S, cause
-from gaitstream.video.packets import Piece, display_stamp
+from gaitstream.video.container import SILENCE_S, cause
+from gaitstream.video.packets import JUDGED_PACKETS, Piece, display_stamp, is_plausible
 from gaitstream.video.reading import Reading
 
 MAX_DELAY_S = 5.0
@@ -19,7 +21,7 @@ MAX_WAITING_BYTES = 32 * 2**20
 """MAX_DELAY_S of a 50 Mbit/s stream."""
 STOP_POLL_S = 0.25
 _UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
-"""FFmpeg makes up 25 fps for these, so their frames are timed as they arrive."""
+"""FFmpeg makes up 25 fps for these. Like any with false stamps, they are timed as they arrive."""
 
 
 class Backlog:
@@ -82,8 +84,8 @@ class Feed:
             alive = self._thread.is_alive()
             if piece := self._backlog.take(STOP_POLL_S if alive else 0):
                 yield piece
-            elif not alive or time.monotonic() - self._heard_s > READ_TIMEOUT_S:
-                self.fault = f"it sent no video for {READ_TIMEOUT_S:g} s" if alive else self._ending
+            elif not alive or time.monotonic() - self._heard_s > SILENCE_S:
+                self.fault = f"it sent no video for {SILENCE_S:g} s" if alive else self._ending
                 return
 
     def close(self) -> None:
@@ -92,16 +94,29 @@ class Feed:
         self._thread.join(STOP_POLL_S)
 
     def _receive(self, container: InputContainer, stream: VideoStream) -> None:
-        timed, tick_s = container.format.name not in _UNTIMED, float(stream.time_base or 0)
         try:
             with container:
-                for packet in container.demux():
-                    if self._closed:
-                        return
-                    if packet.size and packet.stream_index == stream.index:
-                        self._heard_s = now_s = time.monotonic()
-                        stamp_s = display_stamp(packet, tick_s) if timed else now_s  # type: ignore[arg-type]
-                        self._reading.frames += 1
-                        self._backlog.put(Piece(packet, stamp_s, timed, time.time()), now_s)  # type: ignore[arg-type]
+                arrivals = self._arrivals(container, stream)
+                timed = container.format.name not in _UNTIMED
+                first = list(islice(arrivals, JUDGED_PACKETS if timed else 0))
+                timed = is_plausible(piece.stamp_s for _, piece in first)
+                for now_s, piece in chain(first, arrivals):
+                    if not timed:
+                        piece.stamp_s, piece.own_stamp = now_s, False
+                    self._backlog.put(piece, now_s)
         except av.FFmpegError as error:
             self._ending = cause(error, live=True)
+
+    def _arrivals(
+        self, container: InputContainer, stream: VideoStream
+    ) -> Iterator[tuple[float, Piece]]:
+        tick_s = float(stream.time_base or 0)
+        for packet in container.demux():  # All streams, or sound alone would keep it here for ever.
+            if self._closed:
+                return
+            if packet.size and packet.stream_index == stream.index:
+                self._heard_s = time.monotonic()
+                self._reading.frames += 1
+                picture = cast("av.Packet[VideoStream]", packet)
+                stamp_s = display_stamp(picture, tick_s)
+                yield self._heard_s, Piece(picture, stamp_s, True, time.time())

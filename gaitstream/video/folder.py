@@ -92,10 +92,10 @@ def _load(path: Path) -> cv2.typing.MatLike | None:
         return image
     if image.shape[2] == 4 and image[..., 3].min() == 0 and image[..., 3].any():
         return image[..., 3]  # A cut-out on a transparent ground.
-    return image[..., :3].max(axis=2)  # Labelling tools paint the person in a dark colour.
+    return np.asarray(image[..., :3].max(axis=2))  # Labelling tools paint in dark colours.
 
 
 def _is_photograph(image: cv2.typing.MatLike) -> bool:
     top = float(image.max())
-    between = np.count_nonzero((image > 0.15 * top) & (image < 0.85 * top))
+    between = int(np.count_nonzero((image > 0.15 * top) & (image < 0.85 * top)))
     return top > BLACK and between > PHOTOGRAPH_SHARE * image.size

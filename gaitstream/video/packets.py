@@ -1,7 +1,7 @@
 """Undecoded frames, and how a file gives them."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -17,6 +17,8 @@ JUDGED_PACKETS = 12
 """Enough to tell a wrong rate from a burst."""
 SHORTFALL_S = 0.5
 """A file that ends this long before its header says it should is cut short."""
+TS_BYTES = (188, 192, 204)
+"""A transport stream states no length, but a whole one is made of packets of one of these sizes."""
 _STATE_THEIR_LENGTH = ("mov", "matroska", "avi", "flv")
 
 
@@ -39,6 +41,16 @@ def display_stamp(packet: "av.Packet[VideoStream]", tick_s: float) -> float | No
     return None if packet.pts is None else packet.pts * tick_s
 
 
+def is_plausible(stamps_s: Iterable[float | None]) -> bool:
+    """Say whether a stream's first stamps could be true.
+
+    >>> is_plausible([None, 0.04, 0.12, 0.08]), is_plausible([0, 0.0005, 0.001])
+    (True, False)
+    """
+    known = [stamp_s for stamp_s in stamps_s if stamp_s is not None]
+    return bool(known) and (max(known) - min(known)) * MAX_FPS >= len(known) - 1
+
+
 class FilePackets:
     """Every packet of a file. Afterwards, `fault` says whether it ended too soon."""
 
@@ -48,6 +60,7 @@ class FilePackets:
         self.fault: str | None = None
         self._container, self._stream, self._reading = container, stream, reading
         self._tick_s = float(stream.time_base or 0)
+        self._start_s = (container.start_time or 0) / av.time_base
         self._avi = container.format.name == "avi"
         rate = stream.codec_context.framerate
         self._step_s = 1 / (float(rate) if rate and 1 <= rate <= MAX_FPS else fps)
@@ -73,26 +86,25 @@ class FilePackets:
         if av.format.Flags.no_timestamps in av.format.Flags(self._container.format.flags):
             return False
         ticks = [packet.dts if self._avi else packet.pts for packet in packets]
-        known = [tick for tick in ticks if tick is not None]
-        return bool(known) and (max(known) - min(known)) * self._tick_s * MAX_FPS >= len(known) - 1
+        return is_plausible(None if tick is None else tick * self._tick_s for tick in ticks)
 
     def _demux(self) -> "Iterator[av.Packet[VideoStream]]":
         size, stated_s, end_s = self._container.size, self._stated_length_s(), 0.0
         try:
             for packet in self._container.demux():
-                if not packet.size:
-                    continue
                 if packet.pts is not None:  # Of any stream: the sound may outlast the picture.
                     ticks = packet.pts + (packet.duration or 0)
                     end_s = max(end_s, ticks * float(packet.time_base))
-                if packet.stream_index == self._stream.index:
+                if packet.size and packet.stream_index == self._stream.index:
                     if size and packet.pos:
                         self._reading.done = packet.pos / size
                     yield packet  # type: ignore[misc]
         except av.FFmpegError as error:
-            self.fault = f"reading stopped at {end_s:.1f} s ({error.strerror})"
+            self.fault = f"reading stopped at {end_s - self._start_s:.1f} s ({error.strerror})"
         if end_s < stated_s - SHORTFALL_S:
             self.fault = f"it is cut short at {end_s:.1f} s of {stated_s:.1f} s"
+        if self._container.format.name == "mpegts" and size and all(size % n for n in TS_BYTES):
+            self.fault = f"it is cut short at {end_s - self._start_s:.1f} s"
 
     def _stated_length_s(self) -> float:
         if self._avi:

@@ -5,10 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import dropwhile, takewhile
 from typing import Self
-
-import numpy as np
 
 from gaitstream.errors import InputError
 from gaitstream.settings.camera import IngestSettings
@@ -16,18 +13,18 @@ from gaitstream.video.container import open_container
 from gaitstream.video.decoder import Decoder
 from gaitstream.video.feed import Feed
 from gaitstream.video.gate import Gate
+from gaitstream.video.opening import (
+    FILE_OPENING_S,
+    SHORT_OPENING_S,
+    read_opening,
+    spread,
+    worth_decoding,
+)
 from gaitstream.video.packets import FilePackets, Piece
 from gaitstream.video.reading import Reading
 from gaitstream.video.source import Source
 from gaitstream.vision.frame import Frame
 
-FILE_OPENING_S = 4.0
-"""A walker in the first frame has left that spot for most of this time."""
-LIVE_OPENING_S = 2.0
-"""Shorter, since a camera's first events wait for it."""
-OPENING_SAMPLES = 9
-MAX_OPENING_BYTES = 64 * 2**20
-"""Ends the opening early for uncompressed video, and for timestamps that stand still."""
 MAX_PACKETS_BEFORE_KEY = 600
 """Some streams flag no keyframes at all. Ten seconds or more is long enough to wait for one."""
 
@@ -47,6 +44,7 @@ class Video:
         self._stop = stop or threading.Event()
         self._live = source.kind == "live"
         container, stream = open_container(source, settings.hardware)
+        self._pixels = stream.codec_context.width * stream.codec_context.height
         self._decoder = Decoder(stream, source.options, settings.fps, self.reading)
         self._packets = (
             Feed(container, stream, self.reading, self._stop)
@@ -69,12 +67,10 @@ class Video:
         Call it before `frames`, which still starts from the first frame. The list is empty
         if nothing there can be decoded.
         """
-        length_s = LIVE_OPENING_S if self._live else FILE_OPENING_S
-        pieces = self._read_opening(length_s)
-        keys = [piece for piece in pieces if piece.packet.is_keyframe]
-        if len(keys) > length_s:  # One a second: no need to decode the rest twice.
-            pieces = [keys[index] for index in _spread(len(keys))]
-        frames = self._decoder.sample(pieces, _spread(len(pieces)))
+        length_s = SHORT_OPENING_S if self._live else FILE_OPENING_S
+        self._read_ahead.extend(read_opening(self._pieces, length_s))
+        pieces = worth_decoding(self._read_ahead, length_s, self._pixels)
+        frames = self._decoder.sample(pieces, spread(len(pieces)))
         step_s = length_s / max(len(frames), 1)
         return [replace(frame, time_s=index * step_s) for index, frame in enumerate(frames)]
 
@@ -98,29 +94,18 @@ class Video:
 
     def utc(self, time_s: float) -> datetime:
         """Return when a recent frame was filmed. A file counts from when it was opened."""
-        return datetime.fromtimestamp(
-            (self._decoder.epoch if self._live else self._opened) + time_s, UTC
-        )
+        epoch = self._decoder.epoch if self._live else self._opened
+        return datetime.fromtimestamp(epoch + time_s, UTC)
 
     def _from_first_keyframe(self) -> Iterator[Piece]:
         """Frames before it refer to pictures that never came, and decode as grey."""
-        pieces = enumerate(takewhile(lambda _: not self._stop.is_set(), self._packets))
-        for _, piece in dropwhile(
-            lambda pair: not pair[1].packet.is_keyframe and pair[0] < MAX_PACKETS_BEFORE_KEY, pieces
-        ):
-            yield piece
-
-    def _read_opening(self, length_s: float) -> list[Piece]:
-        first_s, size = None, 0
-        for piece in self._pieces:
-            self._read_ahead.append(piece)
-            size += piece.packet.size + 4096  # And what an empty packet costs.
-            first_s = piece.stamp_s if first_s is None else first_s
-            span_s = 0 if first_s is None or piece.stamp_s is None else piece.stamp_s - first_s
-            ends = piece.packet.is_keyframe and span_s > length_s - 0.1
-            if ends or abs(span_s) > length_s + 0.1 or size > MAX_OPENING_BYTES:
-                break
-        return list(self._read_ahead)
+        started = False
+        for index, piece in enumerate(self._packets):
+            if self._stop.is_set():
+                return
+            started = started or piece.packet.is_keyframe or index >= MAX_PACKETS_BEFORE_KEY
+            if started:
+                yield piece
 
     def _all_pieces(self) -> Iterator[Piece]:
         while self._read_ahead:
@@ -136,12 +121,3 @@ class Video:
         if fault or damaged:
             fault = fault or f"{damaged} of its {self.reading.frames} frames are unusable"
             raise InputError(f"{source} is damaged: {fault}. The rest was used.")
-
-
-def _spread(count: int) -> list[int]:
-    """Return up to OPENING_SAMPLES indices, evenly spaced.
-
-    >>> _spread(3), _spread(17)
-    ([0, 1, 2], [0, 2, 4, 6, 8, 10, 12, 14, 16])
-    """
-    return [round(index) for index in np.linspace(0, count - 1, min(count, OPENING_SAMPLES))]

@@ -3,7 +3,7 @@
 import tempfile
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import av
@@ -34,7 +34,7 @@ QUICK = {
 }
 
 
-@cache
+@lru_cache(maxsize=3)
 def pictures(scene=SCENE):
     return list(scene.frames())
 
@@ -56,12 +56,13 @@ def write(
     """Encode BGR images. `prepare(container, stream)` may add tags and other streams."""
     with av.open(str(path), "w", form, container_options=muxer) as container:
         stream = container.add_stream(codec, fps, QUICK.get(codec, {}) | (options or {}))
-        stream.pix_fmt, stream.codec_context.gop_size = pixels, keyframe_every
-        stream.codec_context.thread_count = 1
+        codec_context = stream.codec_context
+        codec_context.pix_fmt, codec_context.gop_size = pixels, keyframe_every
+        codec_context.thread_count = 1
         images = pictures() if images is None else images
-        stream.height, stream.width = images[0].shape[:2]
+        codec_context.height, codec_context.width = images[0].shape[:2]
         if times_s is not None:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            codec_context.time_base = Fraction(1, 1000)
         if prepare:
             prepare(container, stream)
         for index, image in enumerate(images):

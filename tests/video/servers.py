@@ -13,7 +13,7 @@ import cv2
 
 @contextmanager
 def serving(talk):
-    """Call `talk(request, send, closed)` for each connection. Yield the server, with its `.host`."""
+    """Call `talk(request, send, closed)` for each connection. Yield the server, at `.host`."""
     closed = threading.Event()
 
     class Handler(socketserver.StreamRequestHandler):

@@ -64,11 +64,11 @@ def test_size_or_pixel_format_changes_in_mid_stream(tmp_path, size, pixels):
     assert names(extracted(path).sightings) == ["known"]
 
 
-@pytest.mark.parametrize("name", ["walk.mp4", "walk.mkv", "walk.avi"])
+@pytest.mark.parametrize("name", ["walk.mp4", "walk.mkv", "walk.avi", "walk.ts"])
 def test_a_file_cut_short_is_used_and_reported(tmp_path, name):
     muxer = {"movflags": "faststart"} if name.endswith("mp4") else None
     path = write(tmp_path / name, pictures(TWICE), muxer=muxer)
-    os.truncate(path, path.stat().st_size * 55 // 100)
+    os.truncate(path, path.stat().st_size * 55 // 100 | 1)
     result = extracted(path)
     assert names(result.sightings) == ["known"]
     assert f"{path} is damaged: it is cut short at" in str(result.error)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from gaitstream.settings.root import Settings
+from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.video.reader import Video
 from gaitstream.video.source import source_from
 from tests.video.clips import KNOWN, SCENE, extracted, finals, names, pictures, remux, write
@@ -186,3 +187,13 @@ def test_timestamps_that_start_hours_in(tmp_path):
     path = remux(write(tmp_path / "walk.mp4"), tmp_path / "late.ts", shift)
     assert_known(path)
     assert finals(extracted(path).sightings)[0].end_s < SCENE.duration_s
+
+
+@pytest.mark.parametrize(("keyframe_every", "samples"), [(25, 5), (50, 3), (250, 9)])
+def test_a_large_picture_with_the_walker_in_its_first_frame(tmp_path, keyframe_every, samples):
+    scene = Scene((Passage(KNOWN, start_s=0, start_x=0.9),), (1280, 720), seconds=4.2)
+    coding = {"keyframe_every": keyframe_every, "options": {"preset": "ultrafast"}}
+    path, settings = write(tmp_path / "walk.mp4", pictures(scene), **coding), Settings()
+    with Video(source_from(str(path), settings), settings.ingest) as video:
+        assert len(video.opening()) == samples
+    assert_known(path)

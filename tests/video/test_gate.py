@@ -111,8 +111,9 @@ def as_a_camera_sends_it(clip, folder):
     with av.open(str(clip)) as source, av.open(str(path), "w") as output:
         video = source.streams.video[0]
         stream = output.add_stream("libx264", video.average_rate, QUICK_H264 | {"crf": "18"})
-        stream.width, stream.height, stream.thread_count = video.width, video.height, 1
-        stream.codec_context.gop_size = round(video.average_rate)
+        coder, decoder = stream.codec_context, video.codec_context
+        coder.width, coder.height, coder.thread_count = decoder.width, decoder.height, 1
+        coder.gop_size = round(video.average_rate)
         for frame in source.decode(video):
             output.mux(stream.encode(frame))
         output.mux(stream.encode())

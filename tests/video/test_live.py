@@ -1,6 +1,7 @@
 """One connection to a camera."""
 
 import threading
+import time
 import traceback
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -65,6 +66,13 @@ def test_http_mjpeg_is_timed_by_arrival():
     assert period_s == pytest.approx(KNOWN.period_s, rel=0.1)
 
 
+def test_a_camera_whose_stamps_claim_2000_fps_is_timed_by_arrival(tmp_path, rtsp_server):
+    path = write(tmp_path / "fast.mp4", pictures()[:50], fps=2000, options={"bf": "0"})
+    with connected(rtsp_server.publish(path, speed=25 / 2000).url) as video:
+        frames = list(islice(video.frames(), 26))
+    assert frames[-1].time_s > 0.3  # By the stamps it would be 0.0125.
+
+
 def test_a_stream_that_ends_is_a_lost_camera(tmp_path, rtsp_server):
     with connected(rtsp_server.publish(write(tmp_path / "walk.mp4"), speed=4).url) as video:
         frames = video.frames()
@@ -74,14 +82,16 @@ def test_a_stream_that_ends_is_a_lost_camera(tmp_path, rtsp_server):
             list(frames)
 
 
-def test_a_stall_is_noticed(tmp_path, rtsp_server):
+def test_a_stall_is_noticed_before_ffmpeg_times_out(tmp_path, rtsp_server):
     camera = rtsp_server.publish(write(tmp_path / "walk.mp4"), speed=4)
     with connected(camera.url) as video:
         frames = video.frames()
         next(frames)
         camera.stalled.set()
+        stalled_s = time.monotonic()
         with pytest.raises(InputError, match="sent no video for 5 s"):
             list(frames)
+    assert time.monotonic() - stalled_s < 9.9
 
 
 @pytest.mark.parametrize("scheme", ["rtsp", "http"])
