@@ -19,7 +19,7 @@ class LDA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     Unlike scikit-learn's, this works in the samples' span, and takes classes of one sample.
     """
 
-    def __init__(self, shrinkage: float = 1.0):
+    def __init__(self, shrinkage: float = 0.03):
         self.shrinkage = shrinkage
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
