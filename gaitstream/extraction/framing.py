@@ -14,6 +14,10 @@ WIDEST = 1.2
 """Width over height of a full stride with its shadow. Anything wider is not worth cutting out."""
 REACH = 0.27
 """Body heights from the trunk to a striding toe. What touches the side from further is shadow."""
+REMNANT = 0.65
+"""An outline under this share of its blob's height is a scrap of body or shadow."""
+FOOT = 1.15
+"""Feet are this many times wider than ankles, so a body that ends wider has not lost them."""
 CROWN, SOLE = 0.13, 0.1
 """Share of body height along which a head or a foot may graze the picture's edge."""
 RIM = 0.02
@@ -45,6 +49,8 @@ def whole_outline(cutout: Cutout, box: Box, frame: Frame) -> tuple[Outline | Non
     outline = outline_of(mask, cutout.region, frame.time_s, frame.pixel_aspect)
     if outline is None:
         return None, Drop.BLANK
+    if outline.bottom - outline.top < REMNANT * boxes.height(box):
+        return None, Drop.SHAPE
     reach = REACH * boxes.height(box)
     left, top, right, bottom = _edges_touched(box, frame)
     beyond = columns * frame.pixel_aspect - outline.centre
@@ -53,8 +59,11 @@ def whole_outline(cutout: Cutout, box: Box, frame: Frame) -> tuple[Outline | Non
     share = boxes.width(cutout.region) * frame.pixel_aspect / mask.shape[1] / boxes.height(box)
     if top and cutout.region[1] <= 0 and mask[:EDGE_ROWS].sum(axis=1).max() * share > CROWN:
         return None, Drop.HEAD_CUT
-    if bottom and cutout.region[3] >= rows and mask[-EDGE_ROWS:].sum(axis=1).max() * share > SOLE:
-        return None, Drop.FEET_CUT
+    if bottom and cutout.region[3] >= rows:
+        widths = mask.sum(axis=1) * share
+        sole, ankles = widths[-EDGE_ROWS:].max(), widths[-len(mask) // 10]
+        if sole > SOLE and sole < FOOT * ankles:
+            return None, Drop.FEET_CUT
     return outline, None
 
 

@@ -21,7 +21,7 @@ WORTH_A_CYCLE = 0.2
 MIN_FRAMES = 5
 """Fewer show too few poses to tell a walk by."""
 WALKER_DIP = 0.2
-"""Legs in video must repeat this well to start a walk. Ragged edges alone reach about half that."""
+"""Legs must repeat this well to start a slow or head-on walk, which has little else to show."""
 
 
 class CycleDetector:
@@ -85,7 +85,8 @@ class CycleDetector:
         span_s = self._run[-1].time_s - self._run[0].time_s
         rhythm = run.rhythm()
         known = self._period_s or self._trusted
-        if rhythm and (known or rhythm.dip >= WALKER_DIP) and (final or span_s >= rhythm.needs_s):
+        clear = rhythm and (known or run.brisk or rhythm.dip >= WALKER_DIP)
+        if rhythm and clear and (final or span_s >= rhythm.needs_s):
             return self._close(run, rhythm.period_s, final)
         if not final and span_s < WINDOW_S:
             return []

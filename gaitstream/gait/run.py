@@ -10,7 +10,7 @@ from gaitstream.gait.drops import Drop
 from gaitstream.gait.period import Rhythm, legs_of, rhythm_of
 from gaitstream.gait.shape import COARSE, shape_fault
 from gaitstream.gait.walk import MAX_CYCLE_FRAMES, SIZE, Cycle
-from gaitstream.gait.walking import Heading, heading_of, pace_fault
+from gaitstream.gait.walking import BRISK, Heading, heading_of, pace_fault
 from gaitstream.vision.frame import Plane
 from gaitstream.vision.silhouette import Outline, normalise, path_of
 
@@ -37,6 +37,10 @@ class Run:
     def __init__(self, outlines: list[Outline]) -> None:
         self._outlines = outlines
         self._path = path_of(outlines)
+
+    @property
+    def brisk(self) -> bool:
+        return abs(heading_of(self._path).right) > BRISK
 
     def fault(self, frames: slice, trusted: bool) -> Drop | None:
         """Return why these frames do not show one person walking straight on."""

@@ -19,11 +19,11 @@ BROW, TRUNK, SHINS = slice(1, 4), slice(6, 16), slice(24, 29)
 
 TRUNK_WIDTH = (0.07, 0.42)
 """From a slim side view with holes in it to a padded coat from the front."""
-SOLID = 0.65
+SOLID = 0.75
 """Each row of a trunk has a pixel that is set in at least this share of frames, on average."""
 ONE_HEAD, HOOD = 0.2, 0.28
 """A wider head is suspect, and one wider than a hood is two."""
-LEGS_TOGETHER = 0.26
+LEGS_TOGETHER = 0.24
 """One walker's shins close to less than this in each step. Two walkers' shins never do."""
 THIRD_LEG = 0.25
 """Share of frames with three shins, above which a bag or a stick is not the likely cause."""
@@ -48,7 +48,8 @@ def _human(frames: Mask, heading: Heading) -> bool:
     head, trunk, shins = (gei[rows].mean() for rows in (BROW, TRUNK, SHINS))
     head_on = heading.direction in ("towards", "away")
     return bool(
-        TRUNK_WIDTH[0] < trunk < TRUNK_WIDTH[1]
+        trunk > TRUNK_WIDTH[0]
+        and np.median(_spans(frames[:, TRUNK])) < TRUNK_WIDTH[1]
         and gei[TRUNK].max(axis=1).mean() > SOLID
         and np.median(_spans(frames[:, BROW])) < HOOD
         and (not head_on or (0 < head < 0.7 * trunk and 0 < shins < trunk))

@@ -17,6 +17,10 @@ BOB = 0.035
 """Share of body height by which head and feet really stray from a smooth path."""
 SWAY = 0.06
 """Share of body height by which the trunk really strays from a smooth path."""
+TALLEST = 0.8
+"""The quantile of the feet's depth below their smooth path that is taken for the floor."""
+STIFFNESS = np.diag([0.1, 0.01, 0.01])
+"""Keeps a fitted curve straight where few frames support a bend."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -78,27 +82,36 @@ def outline_of(mask: Plane, box: Box, time_s: float, pixel_aspect: float = 1.0) 
 
 
 def path_of(outlines: Sequence[Outline]) -> Path:
-    """Return the walker's place and height, proof against a head or feet lost for a few frames."""
+    """Return the head's place and a smooth height, which a lost head or foot does not change."""
     time_s, top, bottom, centre = np.array(
         [(each.time_s, each.top, each.bottom, each.centre) for each in outlines]
     ).T
     if outlines[0].precut or len(outlines) <= 3:
         return Path(time_s, top, bottom - top, centre, outlines[0].precut)
-    height = float(np.median(bottom - top))
-    top = _steady(time_s, top, BOB * height)
-    bottom = _steady(time_s, bottom, BOB * height)
-    return Path(time_s, top, np.maximum(bottom - top, 1), _despiked(centre, SWAY * height))
+    usual = _middle(bottom - top)
+    crown, ground = (_curve(time_s, end, BOB * usual) for end in (top, bottom))
+    # Masks lose feet more often than they gain them, so the tallest frames set the scale.
+    spare = min(np.sort(bottom - ground)[round(TALLEST * (len(top) - 1))], 2 * BOB * usual)
+    top = np.where(np.abs(top - crown) > BOB * usual, crown, top)
+    return Path(time_s, top, np.maximum(ground + spare - crown, 1), _despiked(centre, SWAY * usual))
 
 
-def _steady(time_s: Series, values: Series, tolerance: float) -> Series:
-    """Replace the values that lie far from a robustly fitted curve."""
-    basis = np.vander(time_s - time_s.mean(), 3)
-    weights = np.ones(len(values))
-    for _ in range(4):
-        weighted = basis.T * weights
-        curve = basis @ np.linalg.solve(weighted @ basis + 1e-9 * np.eye(3), weighted @ values)
-        weights = 1 / (1 + (2 * (values - curve) / tolerance) ** 2)
-    return np.where(np.abs(values - curve) > tolerance, curve, values)
+def _curve(time_s: Series, values: Series, tolerance: float) -> Series:
+    """Fit a parabola, starting from a line of median slope so that a bad end cannot bend it."""
+    offsets, apart = time_s - time_s.mean(), len(values) // 3
+    slopes = (values[apart:] - values[:-apart]) / (offsets[apart:] - offsets[:-apart])
+    line = _middle(slopes) * offsets
+    curve = line + _middle(values - line)
+    basis = np.vander(offsets, 3)
+    for _ in range(2):
+        weighted = basis.T / (1 + ((values - curve) / tolerance) ** 2) ** 2
+        curve += basis @ np.linalg.solve(weighted @ basis + STIFFNESS, weighted @ (values - curve))
+    return curve
+
+
+def _middle(values: Series) -> float:
+    """Return the median, or the upper of two. It is ten times quicker than numpy's."""
+    return float(np.sort(values)[len(values) // 2])
 
 
 def _despiked(values: Series, tolerance: float) -> Series:

@@ -22,6 +22,12 @@ HIDDEN = 0.35
 """A track with this share of its expected box in another's blob has merged with it."""
 PEER = 0.55
 """A blob under this share of a body's height is a part or a speck, not a second body."""
+SLIM = 0.2
+"""Width over height of the slimmest body. A slimmer blob is one side of a body behind a post."""
+PART_REACH = 0.12
+"""Body heights round a track's expected box in which a loose blob may be part of it."""
+MOSTLY = 0.7
+"""Share of the loose blob that must lie there."""
 CROSSING_S = 2.0
 """Two walkers who pass each other are apart again by then. After longer, either may be either."""
 CROSSING_SPEED = 0.6
@@ -163,15 +169,16 @@ def _waits(track: Track, now: float) -> bool:
 
 def _is_part(part: Box, blob: Box, expected: Box, height: float) -> bool:
     """Say whether `part` is a head, a leg or a side that contrast or a post has cut from `blob`."""
-    reach = boxes.grown(expected, 0.12 * height, 0.12 * height)
-    return boxes.shared(part, reach) > 0.7 * boxes.area(part) and not _two_bodies(
-        part, blob, height
-    )
+    reach = boxes.grown(expected, PART_REACH * height, PART_REACH * height)
+    return boxes.shared(part, reach) > MOSTLY * boxes.area(part) and not _two_bodies(part, blob)
 
 
-def _two_bodies(a: Box, b: Box, height: float) -> bool:
-    tall = min(boxes.height(a), boxes.height(b)) > 0.7 * height
-    return tall and min(boxes.width(a), boxes.width(b)) > 0.2 * height
+def _two_bodies(a: Box, b: Box) -> bool:
+    """Say whether two blobs stand side by side, each too large to be a part of the other."""
+    narrower = min(boxes.width(a), boxes.width(b))
+    shorter, taller = sorted((boxes.height(a), boxes.height(b)))
+    beside = min(a[2], b[2]) - max(a[0], b[0]) < narrower / 2
+    return beside and shorter > max(PEER * taller, 1.3 * narrower) and narrower > SLIM * shorter
 
 
 def _continues(track: Track, box: Box, loose: Sequence[Box], now: float) -> bool:
@@ -180,7 +187,6 @@ def _continues(track: Track, box: Box, loose: Sequence[Box], now: float) -> bool
     if track.merged_s is not None:
         return not track.doubtful and abs(boxes.height(box) / track.height - 1) < SAME_HEIGHT
     return not any(
-        boxes.shared(other, before) > 0.6 * boxes.area(other)
-        and _two_bodies(other, box, track.height)
+        boxes.shared(other, before) > HIDDEN * boxes.area(other) and _two_bodies(other, box)
         for other in loose
     )
