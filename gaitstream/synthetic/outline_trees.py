@@ -22,10 +22,9 @@ TREES = 10
 """In each stage. Each costs about 8 microseconds a walker and frame."""
 LIMITS = 16
 """Candidate limits for each cue, plus one."""
-SEARCH_PIXELS = 60_000
+SEARCH_PIXELS = 40_000
 """A tree's questions are chosen on this many of the hardest pixels. All pixels set its leaves."""
-RATE = 0.7
-DAMPING = 10.0
+DAMPING = 25.0
 """Added to each leaf's weight, so that a leaf of few pixels says little."""
 
 
@@ -47,7 +46,7 @@ def _pixels(still: Still, stages: list[Trees], rng: Generator) -> tuple[Cues, Im
         log_odds += trees.log_odds(cues)
         cues = evidence.given(log_odds)
     chosen = rng.integers(len(log_odds), size=PIXELS)
-    return cues[:, chosen], grid.sample([still.cover]).take(chosen) > 0.5, log_odds[chosen]
+    return cues[:, chosen], grid.sample([still.cover])[0].take(chosen) > 0.5, log_odds[chosen]
 
 
 def boost(cues: Cues, truth: Image, log_odds: Image, rng: Generator) -> Trees:
@@ -58,20 +57,26 @@ def boost(cues: Cues, truth: Image, log_odds: Image, rng: Generator) -> Trees:
     limits = limits.astype(np.uint8)
     ranks = np.array([np.searchsorted(own, range(256)) for own in limits], np.uint8)
     ranked = np.array([rank[cue] for rank, cue in zip(ranks, cues, strict=True)])
-    asks, chosen, leaves = [], [], []
-    for _ in range(TREES):
-        belief = 1 / (1 + np.exp(-log_odds))
-        pull, weight = truth - belief, belief * (1 - belief)
-        questions = _questions(ranked, pull, weight, rng)
-        leaf = np.zeros(len(truth), np.uint8)
-        for cue, rank in questions:
-            leaf += leaf + (ranked[cue] > rank)
-        pulls, weights = np.bincount(leaf, pull, 2**DEPTH), np.bincount(leaf, weight, 2**DEPTH)
-        leaves.append((RATE * pulls / (weights + DAMPING)).clip(-2, 2).astype(np.float32))
-        asks.append([cue for cue, _ in questions])
-        chosen.append([limits[question] for question in questions])
-        log_odds = log_odds + leaves[-1][leaf]
-    return Trees(np.array(asks, np.uint8), np.array(chosen), np.array(leaves))
+    asked, reached = [], np.zeros((TREES, len(truth)), np.uint8)
+    leaves = np.zeros((TREES, 2**DEPTH), np.float32)
+    for tree in range(TREES):
+        asked.append(_questions(ranked, *_slopes(truth, log_odds), rng))
+        for cue, rank in asked[-1]:
+            reached[tree] += reached[tree] + (ranked[cue] > rank)
+        # So few trees have to be good, so each new one is followed by correcting all the others.
+        for values, leaf in zip(leaves[tree::-1], reached[tree::-1], strict=True):
+            pulls, weights = (np.bincount(leaf, s, 2**DEPTH) for s in _slopes(truth, log_odds))
+            step = ((pulls - DAMPING * values) / (weights + DAMPING)).clip(-2, 2).astype(np.float32)
+            values += step
+            log_odds = log_odds + step[leaf]
+    asks, at = np.array(asked).transpose(2, 0, 1)
+    return Trees(asks.astype(np.uint8), limits[asks, at], leaves)
+
+
+def _slopes(truth: Image, log_odds: Image) -> tuple[Image, Image]:
+    """Return the loss's downhill slope and its curvature at each pixel."""
+    belief = 1 / (1 + np.exp(-log_odds))
+    return truth - belief, belief * (1 - belief)
 
 
 def _questions(ranked: Cues, pull: Image, weight: Image, rng: Generator) -> list[tuple[int, int]]:

@@ -17,6 +17,7 @@ from gaitstream.vision.grid import Image, warp
 SIDE = 160
 """Pixels each way."""
 MIDDLE = SIDE / 2
+WHOLE = (0, 0, SIDE, SIDE)
 HEIGHTS = ((30, 64), (64, 125), (170, 330))
 """Pixels: far away, usual, and so near that the picture ends above the feet."""
 
@@ -55,7 +56,9 @@ def random_still(rng: Generator) -> Still:
             1 - cover[..., None]
         )
     planes = 3 if rng.random() < 0.35 else 1
-    seen, expected = _planes(_filmed(rng, picture)), _planes(_remembered(rng, scene))
+    view = _view(rng, cover)
+    seen, expected = _planes(_filmed(rng, picture)[view]), _planes(_remembered(rng, scene)[view])
+    cover = cover[view].copy()
     return Still(seen[:planes], expected[:planes], cover, _rough_box(rng, cover, min(height, 125)))
 
 
@@ -156,10 +159,10 @@ def _wall_light(rng: Generator, cover: Image, horizon: int, height: float) -> Im
     light = np.ones_like(cover)
     for _ in range(rng.choice(3, p=[0.5, 0.25, 0.25])):
         shadow = _moved(cover, rng.uniform(-0.3, 0.3) * height, rng.uniform(-0.08, 0.12) * height)
-        softness = _between(rng, 0.8, 2) if rng.random() < 0.1 else _between(rng, 2, 9)
-        depth = rng.uniform(0.15, 0.6) * min(softness / 3, 1)
+        softness = _between(rng, 0.8, 2) if rng.random() < 0.1 else _between(rng, 2.5, 9)
+        depth = rng.uniform(0.15, 0.55) * min(softness / 3, 1)
         light[:horizon] *= 1 - depth * _blur(shadow, softness)[:horizon]
-    return np.maximum(light, 0.45)
+    return np.maximum(light, 0.5)
 
 
 def _floor_light(rng: Generator, cover: Image, floor: float, height: float) -> Image:
@@ -205,7 +208,7 @@ def _filmed(rng: Generator, picture: Image) -> Image:
     if rng.random() < 0.5:
         picture = picture + rng.uniform(0, 1.2) * (picture - _blur(picture, 1))
     else:
-        picture = _blur(picture, rng.uniform(0.2, 0.8))
+        picture = _blur(picture, rng.uniform(0.2, 1))
     noise = _between(rng, 0.3, 3) * rng.standard_normal((SIDE, SIDE), np.float32)
     luma = (picture[..., 0] + noise).clip(0, 255).astype(np.uint8)
     jpeg = cv2.imencode(".jpg", luma, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(65, 99))])[1]
@@ -227,11 +230,20 @@ def _planes(picture: Image) -> list[Image]:
     return [luma, *(cv2.pyrDown(plane) for plane in chroma)]
 
 
+def _view(rng: Generator, cover: Image) -> tuple[slice, slice]:
+    """Return the part that is in the picture, whose edge may be near the person or cut them."""
+    x, y, width, rows = cv2.boundingRect((cover > 0.5).view(np.uint8))
+    inwards = rng.uniform(-8, [0.3 * width, 2, 0.3 * width, 2]) * [1, 1, -1, -1]
+    edges = np.where(rng.random(4) < 0.1, inwards + np.array([x, y, x + width, y + rows]), WHOLE)
+    left, top, right, bottom = edges.clip(0, SIDE).astype(int).tolist()
+    return slice(top, bottom), slice(left, right)
+
+
 def _rough_box(rng: Generator, cover: Image, height: float) -> Box:
     x, y, width, rows = cv2.boundingRect((cover > 0.5).view(np.uint8))
     shadow = np.abs(rng.normal(0, [0.12, 0, 0.12, 0.06])) * (rng.random(4) < 0.3) * [-1, 0, 1, 1]
     lost = rng.uniform(0, [0.14, 0.08, 0.14, 0.05]) * (rng.random(4) < 0.15) * [1, 1, -1, -1]
     lost *= width > 0.35 * height  # Only a foot or a hand, never the trunk.
     box = [x, y, x + width, y + rows] + (shadow + lost + rng.normal(0, 0.015, 4)) * height
-    left, top, right, bottom = box.clip(0, SIDE).astype(int).tolist()
+    left, top, right, bottom = box.clip(0, cover.shape[::-1] * 2).astype(int).tolist()
     return left, top, right, bottom

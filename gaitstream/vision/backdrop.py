@@ -11,6 +11,8 @@ from gaitstream.vision.grid import STILL, Affine, Grid, Image, Samples, moved
 
 MAX_EXPOSURE_ERROR = 1.5
 """Grey levels by which the stored exposure may lag, to spare a pass over every pixel."""
+LARGE_PIXELS = 800_000
+"""A larger picture learns seldom and in big steps, so whole grey levels are fine enough."""
 MAX_DRIFT = 0.015
 """Share of the picture's width by which the camera may move before the planes follow it."""
 
@@ -34,9 +36,7 @@ class Look:
 
     def shown(self, stored: Samples) -> Samples:
         """Return stored samples at the present exposure."""
-        samples = np.empty_like(stored)
-        for index, plane in enumerate(stored):
-            self.exposed(plane, index > 0, samples[index])
+        samples = [self.exposed(plane, index > 0) for index, plane in enumerate(stored)]
         cv2.threshold(samples[0], 255, 0, cv2.THRESH_TRUNC, samples[0])
         return samples
 
@@ -51,7 +51,8 @@ class Backdrop:
     """Luma, and U and V if there is colour."""
 
     def __init__(self, planes: Sequence[Image]) -> None:
-        self.planes: Sequence[Image] = [plane.astype(np.float32) for plane in planes]
+        kind = np.uint8 if planes[0].size >= LARGE_PIXELS else np.float32
+        self.planes: Sequence[Image] = [plane.astype(kind, order="C") for plane in planes]
 
     def view(self, grid: Grid, look: Look) -> Samples:
         """Return what the camera would see at the grid's points if nobody were there."""
@@ -77,7 +78,8 @@ class Backdrop:
             # Rows first: repeating whole rows is several times quicker than a 2D resize.
             wide = cv2.resize(where, (columns, len(where)), interpolation=cv2.INTER_NEAREST)
             mask = wide[np.arange(rows) * len(where) // rows]
-            cv2.accumulateWeighted(plane, stored, rate, mask)
+            new = plane.astype(stored.dtype, copy=False)
+            cv2.copyTo(cv2.addWeighted(new, rate, stored, 1 - rate, 0), mask, stored)
 
 
 def median_of(planes: Sequence[Image]) -> Image:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gaitstream.vision.filters import close, largest, smooth, steepness, tint
+from gaitstream.vision.filters import close, enlarged, largest, smooth, steepness, tint
 from gaitstream.vision.grid import Image, Samples
 
 SIGMAS = 3.5
@@ -45,16 +45,15 @@ class Limits:
         self._tint = largest(self._any, 2, 2)[::2, ::2] / TINT_WEIGHT
 
     def judge(self, seen: Samples, expected: Samples) -> Change:
-        """Compare two small images. Colour is compared at half their size."""
+        """Compare two small images."""
         difference = smooth(seen[0] - expected[0])
         changed = np.abs(difference) > self._any
         sharp = steepness(difference) > self._edge
         solid = changed & (sharp | (difference < self._dark) | (difference > self._bright))
         if len(seen) > 1:
-            colour = smooth(tint(seen[:, ::2, ::2], expected[:, ::2, ::2])) > self._tint
-            size = difference.shape[::-1]
-            tinted = cv2.resize(colour.view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
-            changed |= tinted.view(np.bool_)
-            solid |= tinted.view(np.bool_)
+            colour = smooth(tint(seen, expected)) > self._tint
+            tinted = enlarged(colour.view(np.uint8), difference.shape).view(np.bool_)
+            changed |= tinted
+            solid |= tinted
         bodies = cv2.medianBlur(close(solid.view(np.uint8), 3, 3), 3)
         return Change(difference, changed.view(np.uint8), bodies)

@@ -9,7 +9,16 @@ only spread each cue over a byte. Any change here needs the trees rebuilt:
 import cv2
 import numpy as np
 
-from gaitstream.vision.filters import close, largest, mean, smallest, smooth, steepness, tint
+from gaitstream.vision.filters import (
+    close,
+    enlarged,
+    largest,
+    mean,
+    smallest,
+    smooth,
+    steepness,
+    tint,
+)
 from gaitstream.vision.grid import Image, Samples
 from gaitstream.vision.trees import Cues
 
@@ -36,7 +45,9 @@ class Evidence:
         edge = cv2.convertScaleAbs(_positive(new_edges) / (noise + 0.012 * self._scene), None, 48)
         upright_edge = mean(edge, 5, 3)
         size_u8 = cv2.convertScaleAbs(size)
-        colour = cv2.convertScaleAbs(tint(seen, expected), None, 8) if len(seen) > 1 else 0 * edge
+        colour = np.zeros_like(edge)
+        if len(seen) > 1:
+            colour = enlarged(cv2.convertScaleAbs(tint(seen, expected), None, 8), edge.shape)
         height = np.arange(len(size), dtype=np.float32)[:, None] - rows.start
         height = np.broadcast_to(height * (180 / max(rows.stop - rows.start, 1)) - 100, size.shape)
         self.local: Cues = _stack(
@@ -45,7 +56,7 @@ class Evidence:
             _signed(detail * np.sign(difference), 4 / noise),
             _signed(height, 1),
             cv2.convertScaleAbs(self._luma),
-            smooth(colour),
+            colour,
             mean(colour, 7, 7),
             upright_edge,
             mean(edge, 15, 7),
@@ -70,6 +81,7 @@ class Evidence:
             _signed(log_odds, 12),
             around,
             mean(body, 25, 5),
+            mean(body, 11, 11),
             mean(body, 3, 35),
             _shifted(near, 4),
             _shifted(near, -4),

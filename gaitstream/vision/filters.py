@@ -40,10 +40,15 @@ def steepness(image: Image) -> Image:
 
 def tint(seen: Samples, expected: Samples) -> Image:
     """Return the change of colour in levels of U and V, beyond the fading that shade brings."""
-    fading = cv2.threshold((seen[0] + 1) / (np.abs(expected[0]) + 1) - 1, 0, 0, cv2.THRESH_TRUNC)[1]
-    change = seen[1:] - expected[1:]
-    faded = change - (expected[1:] - NEUTRAL) * fading
-    return cv2.min(cv2.magnitude(change[0], change[1]), cv2.magnitude(faded[0], faded[1]))
+    light = (seen[0][::2, ::2] + 1) / (np.abs(expected[0][::2, ::2]) + 1)
+    fading = cv2.threshold(light - 1, 0, 0, cv2.THRESH_TRUNC)[1]
+    u, v = seen[1] - expected[1], seen[2] - expected[2]
+    faded_u, faded_v = u - (expected[1] - NEUTRAL) * fading, v - (expected[2] - NEUTRAL) * fading
+    return cv2.min(cv2.magnitude(u, v), cv2.magnitude(faded_u, faded_v))
+
+
+def enlarged(image: Image, shape: tuple[int, ...]) -> Image:
+    return cv2.resize(image, (shape[1], shape[0]))
 
 
 @cache

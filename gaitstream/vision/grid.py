@@ -12,8 +12,8 @@ from gaitstream.vision.frame import Box, Frame, Plane
 
 Image = NDArray[Any]
 """One plane, of the type that OpenCV was given."""
-Samples = NDArray[np.float32]
-"""Shape (planes, rows, columns): luma, then U and V if there is colour."""
+Samples = Sequence[NDArray[np.float32]]
+"""Luma at a grid's points, then U and V at half as many each way if there is colour."""
 Affine = NDArray[np.float64]
 """Shape (3, 3): maps a pixel's column, row and 1 to another picture's."""
 
@@ -54,11 +54,12 @@ class Grid:
     def sample(self, planes: Sequence[Image], pose: Affine = STILL) -> Samples:
         """Read the points from `planes`, in which `pose` locates the frame's pixels."""
         to_luma = pose @ self.to_frame
-        samples = np.empty((len(planes), self.rows, self.columns), np.float32)
-        for index, plane in enumerate(planes):
-            to_plane = TO_CHROMA @ to_luma if index else to_luma
-            samples[index] = warp(plane, to_plane, (self.rows, self.columns))
-        return samples
+        samples = [warp(planes[0], to_luma, (self.rows, self.columns))]
+        if len(planes) > 1:
+            to_chroma = TO_CHROMA @ to_luma @ TO_LUMA
+            half = ((self.rows + 1) // 2, (self.columns + 1) // 2)
+            samples += [warp(plane, to_chroma, half) for plane in planes[1:]]
+        return [plane.astype(np.float32, copy=False) for plane in samples]
 
     def cells(self, box: Box, margin: int = 0) -> tuple[slice, slice]:
         """Return the rows and columns that `box` covers.

@@ -14,12 +14,16 @@ from gaitstream.vision.grid import Grid, Image, Samples
 from gaitstream.vision.trees import Trees
 
 TREES_FILE = files("gaitstream.vision") / "outline_trees.npz"
-FEWEST_ROWS, MOST_ROWS = 64, 96
-"""A body is cut out at its own size within these, which the cues' windows suit."""
+FEWEST_ROWS, USUAL_ROWS, MOST_ROWS = 64, 80, 108
+"""A body is cut out at its own size within the range that the cues' windows suit, else scaled."""
 MOST_COLUMNS = 160
 """Bounds the work for a group or a vehicle."""
 MARGINS = (0.16, 0.1)
 """Shares of the blob's height, across and down: room for a foot or a head that the blob lacks."""
+HIPS = 0.6
+"""Share of the height. A hole above this is a shirt of the scene's own grey, and is filled."""
+LEAST_BELIEF = -0.15
+"""From -1 to 1. Below 0, since a lost limb harms a gait more than a slightly thick one."""
 SPECK = 0.0015
 """Share of the squared height. A piece or a hole that is smaller than a hand is noise."""
 
@@ -31,7 +35,7 @@ def detail_grid(box: Box, shape: tuple[int, ...]) -> Grid:
     across, down = (round(share * height) + 2 for share in MARGINS)
     left, top = min(max(left - across, 0), shape[1] - 1), min(max(top - down, 0), shape[0] - 1)
     right, bottom = min(right + across, shape[1]), min(bottom + down, shape[0])
-    step = height / min(max(height, FEWEST_ROWS), MOST_ROWS)
+    step = height / (USUAL_ROWS if height > MOST_ROWS else max(height, FEWEST_ROWS))
     region = (left, top, max(right, left + 1), max(bottom, top + 1))
     return Grid.over(region, max(step, (right - left) / MOST_COLUMNS))
 
@@ -42,8 +46,8 @@ def outline(seen: Samples, expected: Samples, blob: tuple[slice, slice]) -> Mask
     evidence = Evidence(seen, expected, blob[0])
     log_odds = first.log_odds(evidence.local)
     log_odds += second.log_odds(evidence.given(log_odds))
-    belief = smooth(np.tanh(log_odds / 2).reshape(seen.shape[1:]))
-    return _tidy((belief > 0).view(np.uint8), blob)
+    belief = smooth(np.tanh(log_odds / 2).reshape(seen[0].shape))
+    return _tidy((belief > LEAST_BELIEF).view(np.uint8), blob)
 
 
 def _tidy(mask: Image, blob: tuple[slice, slice]) -> Mask:
@@ -53,11 +57,12 @@ def _tidy(mask: Image, blob: tuple[slice, slice]) -> Mask:
     contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     pieces, holes = {}, []
     for index, contour in enumerate(contours):
-        x, _, width, _ = cv2.boundingRect(contour)
+        x, y, width, height = cv2.boundingRect(contour)
         if cv2.contourArea(contour) < speck:
             continue
         if (parent := family[0, index, 3]) >= 0:
-            holes.append((parent, contour))
+            if y + height > rows.start + HIPS * (rows.stop - rows.start):
+                holes.append((parent, contour))
         elif 0 < x < mask.shape[1] - width or columns.start <= x + width / 2 <= columns.stop:
             pieces[index] = contour
     kept = [*pieces.values(), *(hole for parent, hole in holes if parent in pieces)]

@@ -75,7 +75,7 @@ class Registration:
 
     def _difference(self, look: Look, stored: Samples, seen: Image) -> Image:
         return np.asarray(
-            seen - np.minimum(stored.take(self._points) * look.gain + look.offset, 255)
+            seen - np.minimum(stored[0].take(self._points) * look.gain + look.offset, 255)
         )
 
     def _scored(self, look: Look, stored: Samples, seen: Image, free: Image) -> Fit:

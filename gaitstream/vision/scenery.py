@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitstream.vision.backdrop import Backdrop, Look, median_of
 from gaitstream.vision.change import MIN_CONTRAST, SIGMAS, Change, Limits
-from gaitstream.vision.filters import largest, mean, smooth, steepness
+from gaitstream.vision.filters import largest, mean, smooth
 from gaitstream.vision.frame import Box, Frame
 from gaitstream.vision.grid import Grid, Image, Samples, planes_of, small_grid
 from gaitstream.vision.registration import Fit, Registration
@@ -114,7 +114,7 @@ class Scenery:
         flicker = smooth(glance.seen[0] - self._earlier) ** 2
         still = (flicker < MIN_CONTRAST**2 + SIGMAS**2 * self._variance).view(np.uint8)
         self._earlier = glance.seen[0]
-        # Noise is what keeps changing. A walker who is not yet protected can raise it only a little.
+        # Noise is what keeps changing. An unprotected walker can raise it only a little.
         noise = np.minimum(np.minimum(glance.change.difference**2, flicker), 4 * self._variance + 9)
         cv2.accumulateWeighted(mean(noise, 3, 3), self._variance, _rate(elapsed_s, NOISE_S), far)
         look = self._backdrop.catch_up(self._fit.look)
@@ -161,20 +161,20 @@ def _ghosts(glance: Glance, still: Image) -> Image:
     for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
         x, y = contour[:, 0].T
         if len(x) > 8 and still[y, x].mean() > 0.85:
-            now, before = (_crossing(planes, x, y) for planes in (glance.seen, glance.expected))
+            now, before = (_crossing(each[0], x, y) for each in (glance.seen, glance.expected))
             if now < GHOST_EDGES * before:
                 cv2.drawContours(ghosts, [contour], 0, 1, cv2.FILLED)
     return largest(ghosts, 7, 7) & still
 
 
-def _crossing(planes: Samples, x: Image, y: Image) -> float:
-    """Return the mean step in `planes` from just inside a closed line to just outside it."""
+def _crossing(luma: Image, x: Image, y: Image) -> float:
+    """Return the mean step in `luma` from just inside a closed line to just outside it."""
     along = (np.roll(x, 2) - np.roll(x, -2)) + 1j * (np.roll(y, 2) - np.roll(y, -2))
     normal = 2j * along / np.maximum(np.abs(along), 1)
     right, down = np.rint(normal.real).astype(int), np.rint(normal.imag).astype(int)
-    rows, columns = planes.shape[1:]
+    rows, columns = luma.shape
     a, b = (
-        planes[:, (y + side * down).clip(0, rows - 1), (x + side * right).clip(0, columns - 1)]
+        luma[(y + side * down).clip(0, rows - 1), (x + side * right).clip(0, columns - 1)]
         for side in (1, -1)
     )
-    return float(np.abs(a - b).sum(axis=0).mean())
+    return float(np.abs(a - b).mean())
