@@ -97,7 +97,8 @@ def _odd_walks(matcher: Matcher, name: str, own: Sequence[EnrolledWalk]) -> Iter
 
 
 def _look_alike(matcher: Matcher, people: Sequence[str], own: Sequence[EnrolledWalk]) -> str | None:
-    support = evidence(matcher.distances([describe(each.walk) for each in own])).mean(axis=0)
+    distances = matcher.distances([describe(each.walk) for each in own])
+    support = evidence(distances.strict).mean(axis=0)
     number = people.index(own[0].person_id)
     limit, support[number] = ALIKE_SHARE * support[number], 0
     return people[support.argmax()] if support.max() > limit else None

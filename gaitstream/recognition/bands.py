@@ -6,6 +6,7 @@ ragged outline also move count for little.
 """
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -24,26 +25,35 @@ AXES = 96
 class Band(NamedTuple):
     """Rows of the outline map, and the golden-ratio parts that lie in them."""
 
-    rows: slice
+    rows: Sequence[int]
     parts: tuple[int, ...]
     breadth: float = 1.0
     """How far apart two people are in this band, against a narrow one."""
 
 
 BANDS = {
-    "crown": Band(slice(0, 3), (1,)),
-    "head": Band(slice(0, 5), (1,)),
-    "chest": Band(slice(5, 10), (2,)),
-    "waist": Band(slice(10, 15), (2,)),
-    "hips": Band(slice(15, 20), (3, 4)),
-    "knees": Band(slice(20, 25), (5,)),
-    "calves": Band(slice(22, 28), (5, 6)),
-    "shins": Band(slice(25, 32), (6,)),
-    "feet": Band(slice(28, 32), (6,)),
-    "upper body": Band(slice(0, 20), (1, 2, 3, 4), 2.0),
-    "legs": Band(slice(20, 32), (5, 6), 1.3),
+    "crown": Band(range(0, 3), (1,)),
+    "head": Band(range(0, 5), (1,)),
+    "chest": Band(range(5, 10), (2,)),
+    "waist": Band(range(10, 15), (2,)),
+    "hips": Band(range(15, 20), (3, 4)),
+    "knees": Band(range(20, 25), (5,)),
+    "calves": Band(range(22, 28), (5, 6)),
+    "shins": Band(range(25, 32), (6,)),
+    "feet": Band(range(28, 32), (6,)),
+    "upper body": Band(range(0, 20), (1, 2, 3, 4), 2.0),
+    "legs": Band(range(20, 32), (5, 6), 1.3),
+    "head and legs": Band([*range(0, 3), *range(22, 32)], (1, 5, 6), 1.8),
 }
-"""They overlap where clothes change least, so that the head and the legs count more than once."""
+"""They overlap where clothes change least, so that the head and the legs count more than once.
+
+The last is what a long coat leaves free: the golden-ratio subset, compared as a whole."""
+
+
+def band_cells(body: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
+    """Return, for each band, where its cells within `body` lie in a flattened outline map."""
+    places = np.arange(body.size).reshape(body.shape)
+    return [places[list(band.rows)][body[list(band.rows)]] for band in BANDS.values()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +75,15 @@ class Prior:
         """Differs between priors. A model is of use only with the prior that it was fitted on."""
         return f"{zlib.crc32(np.concatenate(self.axes).tobytes()):08x}"
 
+    @cached_property
+    def _cells(self) -> list[NDArray[np.intp]]:
+        return band_cells(self.body)
+
     def coordinates(self, outline: Floats) -> Floats:
         """Return an outline map's place on each band's axes: shape (bands, AXES)."""
-        centred = outline - self.mean
-        cells = (centred[band.rows][self.body[band.rows]] for band in BANDS.values())
-        return np.array([values @ axes for values, axes in zip(cells, self.axes, strict=True)])
+        centred = (outline - self.mean).ravel()
+        bands = zip(self._cells, self.axes, strict=True)
+        return np.array([centred[cells] @ axes for cells, axes in bands])
 
     def angle_deg(self, outline: Floats) -> float:
         """Estimate the angle of view from the legs: 0 from the front or back, 90 from the side."""
@@ -92,7 +106,7 @@ def shipped_prior() -> Prior:
     """Return the prior that comes with the package."""
     with np.load(PRIOR_FILE) as stored:
         body = stored["body"]
-        ends = np.cumsum([body[band.rows].sum() for band in BANDS.values()])
+        ends = np.cumsum([len(cells) for cells in band_cells(body)])
         return Prior(
             body,
             stored["mean"],

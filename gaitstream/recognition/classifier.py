@@ -60,4 +60,4 @@ def _features(matcher: Matcher, walks: Sequence[Walk]) -> Floats:
     """Return shape (walks, bands * AXES). A covered band is set to the gallery's mean."""
     described = [describe(walk) for walk in walks]
     centred = matcher.project(described) - matcher.looks.mean(axis=1, keepdims=True)
-    return np.hstack(list(centred * trust(matcher.distances(described))[:, :, None]))
+    return np.hstack(list(centred * trust(matcher.distances(described).plain)[:, :, None]))

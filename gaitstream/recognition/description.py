@@ -10,7 +10,7 @@ from gaitstream.recognition.bands import shipped_prior
 from gaitstream.recognition.outline import outline_map
 from gaitstream.recognition.ranker import Floats
 
-OUTLINE_LENGTHS = (0.5, 2.5)
+OUTLINE_LENGTHS = (0.5, 3.5)
 """Against a generated walker's. Less is part of a body; more is a body in shreds, or clutter."""
 MAX_ASTRAY = 0.25
 """The share of the outline that may lie where no walker reaches."""

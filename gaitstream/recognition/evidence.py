@@ -13,7 +13,7 @@ from gaitstream.recognition.ranker import Floats
 
 NEAR = 0.6
 """A band speaks for a person within this share of the distance between two people."""
-COVERED = 0.9
+COVERED = 0.85
 """A band that is farther than this from everyone is taken to be covered or spoilt."""
 NEAR_SOFTNESS, COVERED_SOFTNESS = 0.15, 0.1
 """How gradually each limit sets in, in the same unit."""

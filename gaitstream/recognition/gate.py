@@ -15,10 +15,12 @@ from gaitstream.recognition.evidence import evidence
 from gaitstream.recognition.matching import Matcher
 from gaitstream.recognition.ranker import Floats, Labels
 
-LONE_SCALE = 0.065
+LONE_SCALE = 0.076
 """The scale of a stranger's lead when there is nobody to compare with."""
+CROWDING = 0.15
+"""The scale falls with this power of the number of people, as runners-up come closer."""
 PRIOR_PEOPLE = 8
-"""With this many other people enrolled, the gallery's own scale weighs as much as LONE_SCALE."""
+"""With this many other people enrolled, the gallery's own scale gets half the weight."""
 CAUTION = 1.1
 """Widens the measured scale, since a few people show less than all strangers can do."""
 SURE_SHARE = 0.1
@@ -47,8 +49,9 @@ def stranger_scale(matcher: Matcher, walks: Sequence[Description], labels: Label
     if not others:
         return LONE_SCALE
     some = slice(None, None, -(-len(walks) // MAX_TRIALS))
-    distances = matcher.distances(walks[some])
+    distances = matcher.distances(walks[some]).strict
     distances[:, np.arange(distances.shape[1]), labels[some]] = np.inf
     leads = np.array([lead(scores, scores.argmax()) for scores in evidence(distances)])
     measured = CAUTION * math.sqrt(np.mean(leads**2) / 2)
-    return (others * measured + PRIOR_PEOPLE * LONE_SCALE) / (others + PRIOR_PEOPLE)
+    expected = LONE_SCALE / (others + 1) ** CROWDING
+    return (others * measured + PRIOR_PEOPLE * expected) / (others + PRIOR_PEOPLE)

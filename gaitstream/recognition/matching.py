@@ -7,7 +7,7 @@ Distances are squared, and in units of this gallery's distance between two diffe
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +18,26 @@ from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
 
 SAME_ANGLE_DEG = 20.0
 """Walks this close in angle are averaged into one look, and their people can be compared."""
-PEOPLE_APART = 36.0
+PEOPLE_APART = 34.0
 """The distance between two people in a narrow band of clean video, on the prior's axes."""
-CLEAN_SCATTER = 8.0
+CLEAN_SCATTER = 6.0
 """The same for a walk and its walker's mean. It stands in until someone has two walks."""
-SCATTER_WEIGHT = 1.3
-"""A stranger's distance holds their own walk's scatter and a part of the look's."""
+SCATTER_WEIGHT = 2.5
+"""A new walk strays more than those that the whitening was fitted on, and so does the look."""
 PRIOR_PEOPLE = 3
-"""With this many other people enrolled, the gallery's own distances weigh as much as the expected."""
+"""With this many other people enrolled, the gallery's own distances get half the weight."""
 MAX_COMPARED_LOOKS = 300
 """Enough to find the typical distance between people. All pairs of thousands would be slow."""
+
+
+class Distances(NamedTuple):
+    """From walks to each person's nearest look. Both have shape (bands, walks, people)."""
+
+    plain: Floats
+    """In one unit for all looks, which is fair for ranking."""
+    strict: Floats
+    """In each look's own unit, where that is smaller. For the gate: a noisy camera in the gallery
+    must not make it lenient with a clean one's looks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,26 +50,24 @@ class Matcher:
     """Shape (bands, looks, AXES), on this gallery's axes, in the order of their people."""
     owners: Labels
     angles_deg: Floats
-    units: Floats
-    """Shape (bands, looks): how far a stranger typically is from each look."""
+    strictness: Floats
+    """Shape (bands, looks), from 1 up: the gallery's unit over the look's own."""
 
     def project(self, walks: Sequence[Description]) -> Floats:
         """Return shape (bands, walks, AXES): the walks on this gallery's axes."""
         return np.stack([walk.coordinates for walk in walks], axis=1) @ self.transform
 
-    def distances(self, walks: Sequence[Description]) -> Floats:
-        """Return shape (bands, walks, people): the distance to each person's nearest look."""
-        distances = squared_distances(self.project(walks), self.looks, self._look_lengths)
-        distances /= self.units[:, None]
-        if len(self._first_looks) == len(self.owners):
-            return distances
-        return np.minimum.reduceat(distances, self._first_looks, axis=2)
+    def distances(self, walks: Sequence[Description]) -> Distances:
+        """Return how far the walks are from each person."""
+        to_looks = squared_distances(self.project(walks), self.looks, self._look_lengths)
+        return Distances(
+            self._nearest(to_looks), self._nearest(to_looks * self.strictness[:, None])
+        )
 
     def distances_between(self, walks: Sequence[Description]) -> Floats:
         """Return shape (bands, walks, walks): the distances of walks from each other."""
         points = self.project(walks)
-        unit = np.median(self.units, axis=1)[:, None, None]
-        return np.asarray(squared_distances(points, points, _lengths(points)) / unit)
+        return squared_distances(points, points, _lengths(points))
 
     def export(self) -> Arrays:
         """Return the arrays that `load` takes."""
@@ -71,16 +79,21 @@ class Matcher:
         owners = checked(arrays, "owners", np.intp, None)
         if (np.diff(owners) < 0).any() or not np.array_equal(np.unique(owners), np.arange(people)):
             raise ValueError("the model's looks do not belong to its people")
-        units = checked(arrays, "units", np.float32, len(BANDS), len(owners))
-        if (units <= 0).any():
-            raise ValueError("the model's units are not all positive")
+        strictness = checked(arrays, "strictness", np.float32, len(BANDS), len(owners))
+        if (strictness < 1).any():
+            raise ValueError("the model's strictness is under 1")
         return cls(
             checked(arrays, "transform", np.float32, len(BANDS), AXES, AXES),
             checked(arrays, "looks", np.float32, len(BANDS), len(owners), AXES),
             owners,
             checked(arrays, "angles_deg", np.float32, len(owners)),
-            units,
+            strictness,
         )
+
+    def _nearest(self, to_looks: Floats) -> Floats:
+        if len(self._first_looks) == len(self.owners):  # One look each: spare the slow reduction.
+            return to_looks
+        return np.minimum.reduceat(to_looks, self._first_looks, axis=2)
 
     @cached_property
     def _look_lengths(self) -> Floats:
@@ -102,15 +115,16 @@ def fit_matcher(walks: Sequence[Description], labels: Labels) -> Matcher:
 
     residuals = [_residuals(points[:, group]) for group in groups]
     all_residuals = np.concatenate(residuals, axis=1)
-    transform = _whitening(all_residuals, freedom=len(walks) - len(groups))
-    looks = looks @ transform
+    whitening = _whitening(all_residuals, freedom=len(walks) - len(groups))
+    expected = _expected(all_residuals @ whitening)
+    unit = _unit(looks @ whitening, owners, angles_deg, expected)
+    transform = np.ascontiguousarray(whitening / np.sqrt(unit)[:, None, None], np.float32)
 
-    expected = _expected(all_residuals)
-    unit = _unit(looks, owners, angles_deg, expected)
-    # A clean camera's looks must not be judged as leniently as a noisy one's in the same gallery.
-    limits = np.array([_expected(own) if own.size else expected for own in residuals])
-    units = np.ascontiguousarray(np.minimum(unit, limits).T, np.float32)
-    return Matcher(transform, looks, owners, angles_deg, units)
+    own_units = np.array(
+        [_expected(own @ whitening) if own.size else expected for own in residuals]
+    )
+    strictness = np.ascontiguousarray(np.maximum(unit / own_units, 1).T, np.float32)
+    return Matcher(transform, looks @ transform, owners, angles_deg, strictness)
 
 
 def squared_distances(points: Floats, others: Floats, other_lengths: Floats) -> Floats:
@@ -161,7 +175,7 @@ def _whitening(residuals: Floats, freedom: int) -> Floats:
     scatter = (residuals.mT @ residuals).astype(np.float64)
     total = np.trace(scatter, axis1=1, axis2=2)[:, None, None] + freedom * 1e-3 + 1e-9
     factor = np.linalg.cholesky(np.eye(AXES) + freedom * scatter / total)
-    return np.ascontiguousarray(np.linalg.inv(factor).mT, np.float32)
+    return np.linalg.inv(factor).mT.astype(np.float32)
 
 
 def _unit(looks: Floats, owners: Labels, angles_deg: Floats, expected: Floats) -> Floats:

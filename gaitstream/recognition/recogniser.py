@@ -44,7 +44,8 @@ class Recogniser:
             return np.zeros((len(walks), len(self.people)), np.float32)
         if self.ranker is not None:
             return self.ranker.scores(walks)
-        return np.concatenate([votes(self.matcher.distances([describe(w)])) for w in walks])
+        distances = (self.matcher.distances([describe(walk)]) for walk in walks)
+        return np.concatenate([votes(each.plain) for each in distances])
 
     def judge(self, walks: Sequence[Walk]) -> list[Verdict]:
         """Return a verdict for each walk. None depends on the other walks."""
@@ -73,8 +74,8 @@ class Recogniser:
     def _verdict(self, matcher: Matcher, walk: Walk, ranked: Floats | None) -> Verdict:
         description = describe(walk)
         distances = matcher.distances([description])
-        (support,) = evidence(distances)
-        scores = votes(distances)[0] if ranked is None else ranked
+        (support,) = evidence(distances.strict)
+        scores = votes(distances.plain)[0] if ranked is None else ranked
         best = np.argsort(-scores, kind="stable")[:CANDIDATES].tolist()
         score = lead(support, best[0])
         reason = self._doubt(matcher, description, support, best[0])
@@ -86,7 +87,7 @@ class Recogniser:
             threshold=self.threshold,
             sure=reason is None and score >= self.sure_threshold,
             clothing_type=_clothing(walk),
-            parts=parts_used(trust(distances)[:, 0]),
+            parts=parts_used(trust(distances.strict)[:, 0]),
         )
 
     def _doubt(

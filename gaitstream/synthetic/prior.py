@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from gaitstream.gait.walk import Cycle, Walk
-from gaitstream.recognition.bands import AXES, BANDS, PRIOR_FILE, Prior
-from gaitstream.recognition.outline import outline_map
+from gaitstream.recognition.bands import AXES, PRIOR_FILE, Prior, band_cells
+from gaitstream.recognition.outline import LEGS, outline_map
 from gaitstream.recognition.ranker import Floats
 from gaitstream.synthetic.body import PLAIN, Outfit, Person, draw, pose
 from gaitstream.synthetic.faults import FLOOR_PX, HEIGHT_PX, SIDE_PX, spoil
@@ -74,10 +74,12 @@ def learn_prior(outlines: Floats, views_deg: Floats) -> Prior:
     """Learn from outline maps of shape (people, WALKS, ...)."""
     mean = outlines.mean(axis=(0, 1))
     body = mean > REACHED
-    axes = tuple(_axes(outlines[:, :, band.rows][:, :, body[band.rows]]) for band in BANDS.values())
+    flat = outlines.reshape(len(outlines), WALKS, -1)
+    axes = tuple(_axes(flat[:, :, cells]) for cells in band_cells(body))
+
     angles_deg = np.repeat(90 - abs(views_deg - 90), WALKS)
     legs = body.copy()
-    legs[: BANDS["legs"].rows.start] = False
+    legs[: LEGS.start] = False
     cells = outlines[:, :, legs].reshape(len(angles_deg), -1) - mean[legs]
     spread = cells.T @ cells / len(cells) + ANGLE_RIDGE * np.eye(legs.sum())
     weights = np.zeros_like(mean)
