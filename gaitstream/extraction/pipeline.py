@@ -46,8 +46,11 @@ def extract(
                     break
                 if frame.restart:
                     yield from watcher.finish()
-                movement = subtractor.update(frame, watcher.protected(frame.time_s))
-                yield from watcher.update(frame, movement, subtractor.cut)
+                if watcher.must_search(frame):
+                    movement = subtractor.update(frame, watcher.protected(frame.time_s))
+                    yield from watcher.update(frame, movement, subtractor.cut)
+                else:
+                    yield from watcher.follow(frame, subtractor.cut)
         except InputError:
             yield from watcher.finish()
             raise

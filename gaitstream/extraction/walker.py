@@ -67,7 +67,9 @@ class Walker:
 
     def see(self, outline: Outline, box: Box, frame: Frame) -> list[Sighting]:
         """Take a frame in which the body is whole and on its own."""
-        self._box, self.seen_s = box, outline.time_s
+        rows, columns = frame.luma.shape
+        self._box = max(box[0], 0), max(box[1], 0), min(box[2], columns), min(box[3], rows)
+        self.seen_s = outline.time_s
         self._tally.silhouettes += 1
         due = not self._looks or frame.time_s - self._looks[-1][0] >= LOOK_S
         if due and not outline.precut and (look := look_of(outline, frame)):

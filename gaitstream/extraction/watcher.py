@@ -20,6 +20,10 @@ MAX_WALKERS = 16
 """With more bodies in view they hide each other, and the frame is skipped to bound its cost."""
 MIN_FRAME_S = 0.024
 """Frames closer than this add nothing, so 50 and 60 fps video is cut out at half its rate."""
+SEARCH_S = 0.095
+"""How often a large picture is searched. In that time a walker stays within the cut's margin."""
+LARGE_PIXELS = 900_000
+"""720p and up, where a search costs enough to be worth saving."""
 STAND_S = 120.0
 """How long a walker may stand before becoming background, as a chair that they left must."""
 MOVING = 0.05
@@ -54,6 +58,8 @@ class Watcher:
         self._zones = Zones(source.options.zone, source.options.ignore)
         self._tracker = Tracker(MIN_HEIGHT_PX // 2)
         self._walkers: dict[Track, Walker] = {}
+        self._searched_s = 0.0
+        self._moving = False
 
     @property
     def busy(self) -> bool:
@@ -72,26 +78,36 @@ class Watcher:
             )
         ]
 
+    def must_search(self, frame: Frame) -> bool:
+        """Say whether `frame` needs `update`, or whether `follow` will do."""
+        due = frame.time_s - self._searched_s >= SEARCH_S
+        return due or frame.luma.size < LARGE_PIXELS or not self._walkers
+
     def update(self, frame: Frame, movement: Movement, cut: Cutter) -> list[Sighting]:
         """Take one frame's blobs, and return the sightings that they complete."""
+        self._searched_s = frame.time_s
         tracks = self._tracker.update(self._blobs(frame, movement), frame.time_s)
         sightings = self._end(set(self._walkers).difference(tracks))
-        seen = []
         for track in tracks:
             if track not in self._walkers:
                 self._walkers[track] = Walker(self._source, self._tally, self._utc)
         self._note_company()
+        return sightings + self.follow(frame, cut)
+
+    def follow(self, frame: Frame, cut: Cutter) -> list[Sighting]:
+        """Cut out the tracks of the latest search from where they are expected in `frame`."""
+        self._tally.frames += 1
+        self._tally.moving += self._moving
+        sightings, seen = [], []
         for track, walker in self._walkers.items():
-            outline, drop = None, self._box_fault(track, frame)
+            box = track.expected(frame.time_s)
+            outline, drop = None, self._box_fault(track, box, frame)
             due = frame.time_s - walker.seen_s >= MIN_FRAME_S
-            if drop is None and due and track.seen_s == frame.time_s:
-                outline, drop = whole_outline(cut(frame, track.box), track.box, frame)
+            if drop is None and due and track.seen_s == self._searched_s:
+                outline, drop = whole_outline(cut(frame, box), box, frame)
             if drop:
                 self._tally.drops[drop] += 1
-            sightings += (
-                walker.see(outline, track.box, frame) if outline else walker.miss(frame.time_s)
-            )
-            box = track.expected(frame.time_s)
+            sightings += walker.see(outline, box, frame) if outline else walker.miss(frame.time_s)
             seen.append(Seen(walker.track, walker.number, box, outline, drop or walker.fault))
         if self._observer:
             self._observer(frame, seen)
@@ -110,8 +126,7 @@ class Watcher:
         shape = frame.luma.shape
         blobs = [blob.box for blob in movement.blobs if not self._zones.ignores(blob.box, shape)]
         blobs.sort(key=boxes.height, reverse=True)
-        self._tally.frames += 1
-        self._tally.moving += bool(blobs)
+        self._moving = bool(blobs)
         if movement.disturbed:
             self._tally.drops[Drop.DISTURBED] += 1
         elif blobs and boxes.height(blobs[0]) < MIN_HEIGHT_PX // 2:
@@ -126,12 +141,12 @@ class Watcher:
         for walker in self._walkers.values():
             walker.alone &= all(other is walker for other in people)
 
-    def _box_fault(self, track: Track, frame: Frame) -> Drop | None:
+    def _box_fault(self, track: Track, box: Box, frame: Frame) -> Drop | None:
         """Return why the track is not worth cutting out of this frame."""
         if track.crowded:
             return Drop.MERGED
-        if track.seen_s != frame.time_s:
+        if track.seen_s != self._searched_s:
             return None
-        if not self._zones.watches(track.box, frame.luma.shape):
+        if not self._zones.watches(box, frame.luma.shape):
             return Drop.OUTSIDE
-        return box_fault(track.box, frame)
+        return box_fault(box, frame)

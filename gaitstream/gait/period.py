@@ -91,7 +91,7 @@ def rhythm_of(legs: NDArray[np.float32], time_s: Series, longest_step_s: float) 
     if lag_s >= max(SHORTEST_CYCLE_S, min(longest_step_s, LONGEST_CYCLE_S / 2)):
         outdone = RIVAL * depths[-1] > dip
         needs_s = WINDOW_S if outdone else max(lag_s + MIN_OVERLAP_S, CONFIRM_S)
-    elif whole := [each for each in dips if abs(each[0] / lag_s - 2) < UNEVEN]:
+    elif whole := [each for each in rivals if abs(each[0] / lag_s - 2) < UNEVEN]:
         # Off the side view one step looks longer than the other, so the cycle's dip is more exact.
         (lag_s, dip), needs_s = max(whole, key=lambda each: each[1]), 0.0
     else:

@@ -19,7 +19,9 @@ BROW, TRUNK, SHINS = slice(1, 4), slice(6, 16), slice(24, 29)
 
 TRUNK_WIDTH = (0.07, 0.42)
 """From a slim side view with holes in it to a padded coat from the front."""
-SOLID = 0.75
+SHOULDERS = 0.15
+"""The narrowest trunk from the front or back, where width and a head are the main evidence."""
+SOLID = 0.68
 """Each row of a trunk has a pixel that is set in at least this share of frames, on average."""
 ONE_HEAD, HOOD = 0.2, 0.28
 """A wider head is suspect, and one wider than a hood is two."""
@@ -52,7 +54,7 @@ def _human(frames: Mask, heading: Heading) -> bool:
         and np.median(_spans(frames[:, TRUNK])) < TRUNK_WIDTH[1]
         and gei[TRUNK].max(axis=1).mean() > SOLID
         and np.median(_spans(frames[:, BROW])) < HOOD
-        and (not head_on or (0 < head < 0.7 * trunk and 0 < shins < trunk))
+        and (not head_on or (trunk > SHOULDERS and 0 < head < 0.7 * trunk and 0 < shins < trunk))
     )
 
 
