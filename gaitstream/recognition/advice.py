@@ -88,7 +88,7 @@ def _odd_walks(matcher: Matcher, name: str, own: Sequence[EnrolledWalk]) -> Iter
         others = distances[:, index : index + 1, comparable[index]]
         if not described[index].legible:
             fault = "has poor silhouettes: `gaitstream inspect` shows them"
-        elif others.size and evidence(others).max() < ODD_EVIDENCE:
+        elif others.size and evidence(others, [described[index]]).max() < ODD_EVIDENCE:
             fault = "does not resemble their others. Remove it if it shows someone else"
         else:
             continue
@@ -97,8 +97,8 @@ def _odd_walks(matcher: Matcher, name: str, own: Sequence[EnrolledWalk]) -> Iter
 
 
 def _look_alike(matcher: Matcher, people: Sequence[str], own: Sequence[EnrolledWalk]) -> str | None:
-    distances = matcher.distances([describe(each.walk) for each in own])
-    support = evidence(distances.strict).mean(axis=0)
+    described = [describe(each.walk) for each in own]
+    support = evidence(matcher.distances(described).strict, described).mean(axis=0)
     number = people.index(own[0].person_id)
     limit, support[number] = ALIKE_SHARE * support[number], 0
     return people[support.argmax()] if support.max() > limit else None

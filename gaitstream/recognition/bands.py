@@ -32,8 +32,8 @@ class Band(NamedTuple):
 
 
 BANDS = {
-    "crown": Band(range(0, 3), (1,)),
-    "head": Band(range(0, 5), (1,)),
+    "crown": Band(range(3), (1,)),
+    "head": Band(range(5), (1,)),
     "chest": Band(range(5, 10), (2,)),
     "waist": Band(range(10, 15), (2,)),
     "hips": Band(range(15, 20), (3, 4)),
@@ -41,9 +41,9 @@ BANDS = {
     "calves": Band(range(22, 28), (5, 6)),
     "shins": Band(range(25, 32), (6,)),
     "feet": Band(range(28, 32), (6,)),
-    "upper body": Band(range(0, 20), (1, 2, 3, 4), 2.0),
+    "upper body": Band(range(20), (1, 2, 3, 4), 2.0),
     "legs": Band(range(20, 32), (5, 6), 1.3),
-    "head and legs": Band([*range(0, 3), *range(22, 32)], (1, 5, 6), 1.8),
+    "head and legs": Band([*range(3), *range(22, 32)], (1, 5, 6), 1.8),
 }
 """They overlap where clothes change least, so that the head and the legs count more than once.
 

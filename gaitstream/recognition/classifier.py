@@ -15,9 +15,10 @@ from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
 
 MAX_INPUTS = 122
 """The swarm's time and memory grow with the inputs."""
-NODES = 250
-RIDGE = 1e-2
-PARTICLES, ITERATIONS = 100, 30
+MAX_NODES = 300
+"""The swarm's time grows with their square. The network needs about two for each person."""
+RIDGE = 0.3
+"""With a few walks for each person, an exact fit would not carry over to a coat."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class NetworkRanker:
 
     def scores(self, walks: Sequence[Walk]) -> Floats:
         """Return shape (walks, people)."""
-        return self.network.outputs(_features(self.matcher, walks) @ self.reduction)
+        return self.network.outputs(_inputs(self.matcher, self.reduction, walks))
 
     def export(self) -> Arrays:
         """Return the arrays that `load` takes."""
@@ -45,8 +46,8 @@ def fit(walks: Sequence[Walk], labels: Labels, matcher: Matcher) -> NetworkRanke
     looks = np.hstack(list(matcher.looks - matcher.looks.mean(axis=1, keepdims=True)))
     axes = np.linalg.svd(looks, full_matrices=False).Vh[: min(MAX_INPUTS, len(looks) - 1)]
     reduction = np.ascontiguousarray(axes.T)
-    swarm = LCPSOELM(NODES, RIDGE, PARTICLES, ITERATIONS, random_state=0)
-    swarm.fit(_features(matcher, walks) @ reduction, labels)
+    swarm = LCPSOELM(min(3 * len(looks), MAX_NODES), RIDGE, random_state=0)
+    swarm.fit(_inputs(matcher, reduction, walks), labels)
     return NetworkRanker(matcher, reduction, swarm.network_)
 
 
@@ -56,8 +57,13 @@ def load(arrays: Arrays, people: int, matcher: Matcher) -> NetworkRanker:
     return NetworkRanker(matcher, reduction, Network.load(arrays, reduction.shape[1], people))
 
 
-def _features(matcher: Matcher, walks: Sequence[Walk]) -> Floats:
-    """Return shape (walks, bands * AXES). A covered band is set to the gallery's mean."""
+def _inputs(matcher: Matcher, reduction: Floats, walks: Sequence[Walk]) -> Floats:
+    """Return shape (walks, inputs). Each band counts by its trust, however far off it lies."""
     described = [describe(walk) for walk in walks]
     centred = matcher.project(described) - matcher.looks.mean(axis=1, keepdims=True)
-    return np.hstack(list(centred * trust(matcher.distances(described).plain)[:, :, None]))
+    weights = trust(matcher.distances(described).plain, described)[:, :, None]
+    return _unit_length(np.hstack(list(_unit_length(centred) * weights)) @ reduction)
+
+
+def _unit_length(vectors: Floats) -> Floats:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))

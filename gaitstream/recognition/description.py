@@ -7,6 +7,7 @@ import numpy as np
 
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.bands import shipped_prior
+from gaitstream.recognition.golden_ratio import clothing_edge, clothing_type
 from gaitstream.recognition.outline import outline_map
 from gaitstream.recognition.ranker import Floats
 
@@ -22,6 +23,8 @@ class Description:
     """Shape (bands, AXES). The walk's cycles are pooled, so each one makes it less noisy."""
     angle_deg: float
     """0 from the front or back, 90 from the side. Good to about 10 degrees."""
+    clothing: int
+    """The golden-ratio clothing type, from 1 (short) to 5 (full length)."""
     legible: bool
     """The silhouettes are enough like a person to be judged."""
 
@@ -32,15 +35,17 @@ _described: WeakKeyDictionary[Walk, Description] = WeakKeyDictionary()
 def describe(walk: Walk) -> Description:
     """Return the walk's description, which is kept for as long as the walk is."""
     if walk not in _described:
-        _described[walk] = describe_outline(outline_map(walk))
+        _described[walk] = _describe(walk)
     return _described[walk]
 
 
-def describe_outline(outline: Floats) -> Description:
-    """Describe a walk from its outline map."""
-    prior = shipped_prior()
+def _describe(walk: Walk) -> Description:
+    prior, outline = shipped_prior(), outline_map(walk)
     lengths = outline**2
     length = float(lengths.sum())
     shortest, longest = np.multiply(OUTLINE_LENGTHS, np.vdot(prior.mean, prior.mean))
     legible = shortest < length < longest and lengths[~prior.body].sum() < MAX_ASTRAY * length
-    return Description(prior.coordinates(outline), prior.angle_deg(outline), bool(legible))
+    clothing = int(clothing_type(clothing_edge(walk.gei)))
+    return Description(
+        prior.coordinates(outline), prior.angle_deg(outline), clothing, bool(legible)
+    )

@@ -21,7 +21,7 @@ CROWDING = 0.15
 """The scale falls with this power of the number of people, as runners-up come closer."""
 PRIOR_PEOPLE = 8
 """With this many other people enrolled, the gallery's own scale gets half the weight."""
-CAUTION = 1.1
+CAUTION = 1.2
 """Widens the measured scale, since a few people show less than all strangers can do."""
 SURE_SHARE = 0.1
 """Naming a walker who is still in view takes several looks, so it gets this share of the rate."""
@@ -51,7 +51,7 @@ def stranger_scale(matcher: Matcher, walks: Sequence[Description], labels: Label
     some = slice(None, None, -(-len(walks) // MAX_TRIALS))
     distances = matcher.distances(walks[some]).strict
     distances[:, np.arange(distances.shape[1]), labels[some]] = np.inf
-    leads = np.array([lead(scores, scores.argmax()) for scores in evidence(distances)])
+    leads = np.array([lead(each, each.argmax()) for each in evidence(distances, walks[some])])
     measured = CAUTION * math.sqrt(np.mean(leads**2) / 2)
-    expected = LONE_SCALE / (others + 1) ** CROWDING
+    expected = LONE_SCALE / math.pow(others + 1, CROWDING)
     return (others * measured + PRIOR_PEOPLE * expected) / (others + PRIOR_PEOPLE)

@@ -130,7 +130,8 @@ def fit_matcher(walks: Sequence[Description], labels: Labels) -> Matcher:
 def squared_distances(points: Floats, others: Floats, other_lengths: Floats) -> Floats:
     """Map shapes (bands, m, AXES) and (bands, n, AXES) to (bands, m, n)."""
     products = points @ others.mT
-    return np.maximum(_lengths(points)[:, :, None] + other_lengths[:, None] - 2 * products, 0)
+    distances: Floats = _lengths(points)[:, :, None] + other_lengths[:, None] - 2 * products
+    return np.maximum(distances, 0, out=distances)
 
 
 def _lengths(points: Floats) -> Floats:

@@ -56,10 +56,7 @@ _POOL_COLUMNS[LEGS] = _pooling(COLUMNS, _HALF_PIXELS, LEG_BLUR_PX)
 def outline_map(walk: Walk) -> Floats:
     """Return the root of the mean length of outline, shape (ROWS, COLUMNS, DIRECTIONS)."""
     frames = _sound(np.concatenate([cycle.silhouettes for cycle in walk.cycles]).view(np.uint8))
-    squares = cv2.filter2D(
-        frames.reshape(-1, SIZE), -1, _CORNER_BITS, borderType=cv2.BORDER_CONSTANT
-    ).ravel()
-    squares.reshape(frames.shape)[:, 0] &= 0b1100  # The row above belongs to another frame.
+    squares = _squares(frames).ravel()
     places = np.flatnonzero((squares != 0) & (squares != 15))
     kinds = squares[places].astype(np.intp)
     lines = places // SIZE
@@ -73,12 +70,20 @@ def outline_map(walk: Walk) -> Floats:
     return np.asarray(np.sqrt(pooled / len(frames)), np.float32)
 
 
+def _squares(frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Return four bits for each pixel: which of it and those above and to its left are filled."""
+    bits = cv2.filter2D(frames.reshape(-1, SIZE), -1, _CORNER_BITS, borderType=cv2.BORDER_CONSTANT)
+    squares = np.asarray(bits, np.uint8).reshape(frames.shape)
+    squares[:, 0] &= 0b1100  # The row above belongs to another frame.
+    return squares
+
+
 def _sound(frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Leave out frames that are cut off or have swallowed some background. Most always stay."""
     trunks = frames[:, TRUNK].reshape(len(frames), -1).astype(np.float32)
     usual = trunks.mean(axis=0)
     oddness = trunks @ (1 - 2 * usual) + usual.sum()  # The summed |trunk - usual| of 0s and 1s.
-    return frames[oddness <= MAX_ODDNESS * np.median(oddness) + 1]
+    return np.asarray(frames[oddness <= MAX_ODDNESS * np.median(oddness) + 1])
 
 
 def _shifts(frames: NDArray[np.uint8]) -> NDArray[np.intp]:

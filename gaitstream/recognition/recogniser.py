@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.bands import shipped_prior
 from gaitstream.recognition.description import Description, describe
-from gaitstream.recognition.evidence import evidence, parts_used, trust, votes
+from gaitstream.recognition.evidence import evidence, parts_used, votes
 from gaitstream.recognition.gate import lead
-from gaitstream.recognition.golden_ratio import clothing_edge, clothing_type
 from gaitstream.recognition.matching import Matcher
 from gaitstream.recognition.methods import NEAREST, load_ranker
 from gaitstream.recognition.ranker import Arrays, Floats, Ranker
@@ -69,12 +68,13 @@ class Recogniser:
         return meta, arrays
 
     def _nobody(self, walk: Walk) -> Verdict:
-        return Verdict(None, "nobody_enrolled", (), 0.0, self.threshold, False, _clothing(walk), ())
+        clothing = describe(walk).clothing
+        return Verdict(None, "nobody_enrolled", (), 0.0, self.threshold, False, clothing, ())
 
     def _verdict(self, matcher: Matcher, walk: Walk, ranked: Floats | None) -> Verdict:
         description = describe(walk)
         distances = matcher.distances([description])
-        (support,) = evidence(distances.strict)
+        (support,) = evidence(distances.strict, [description])
         scores = votes(distances.plain)[0] if ranked is None else ranked
         best = np.argsort(-scores, kind="stable")[:CANDIDATES].tolist()
         score = lead(support, best[0])
@@ -86,8 +86,8 @@ class Recogniser:
             score=score,
             threshold=self.threshold,
             sure=reason is None and score >= self.sure_threshold,
-            clothing_type=_clothing(walk),
-            parts=parts_used(trust(distances.strict)[:, 0]),
+            clothing_type=description.clothing,
+            parts=parts_used(distances.strict[:, 0, best[0]]),
         )
 
     def _doubt(
@@ -129,7 +129,3 @@ def _positive(meta: Mapping[str, Any], name: str) -> float:
     if not isinstance(value, float) or not 0 < value < math.inf:
         raise ValueError(f"the model's {name} is not a positive number")
     return value
-
-
-def _clothing(walk: Walk) -> int:
-    return int(clothing_type(clothing_edge(walk.gei)))

@@ -18,7 +18,7 @@ _ROWS, _COLUMNS = np.ogrid[:SIDE_PX, :SIDE_PX]
 
 def spoil(masks: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.bool_]:
     """Turn one walk's masks, shape (frames, SIDE_PX, SIDE_PX), into silhouettes with its faults."""
-    contrast = _faded(_shadowed(masks / np.float32(255), rng), rng)
+    contrast = _faded(_shadowed(masks.astype(np.float32) / 255, rng), rng)
     blurred = cv2.GaussianBlur(contrast.reshape(-1, SIDE_PX), (0, 0), rng.uniform(0.7, 1.4))
     swelling = rng.normal(0.5, 0.07) + 0.05 * _noise(rng, 1, 5)
     ripple = rng.uniform(0.03, 0.15) * _noise(rng, len(masks), 26)
@@ -38,7 +38,7 @@ def _shadowed(contrast: Floats, rng: np.random.Generator) -> Floats:
     if rng.random() > 0.3:
         return contrast
     shadow = _patch(FLOOR_PX - 1, rng.normal(SIDE_PX / 2, 8), rng.uniform(1, 3), rng.uniform(6, 20))
-    return np.maximum(contrast, shadow * _flicker(rng, len(contrast), 0.4, 1.1))
+    return np.asarray(np.maximum(contrast, shadow * _flicker(rng, len(contrast), 0.4, 1.1)))
 
 
 def _faded(contrast: Floats, rng: np.random.Generator) -> Floats:
@@ -65,7 +65,7 @@ def _noise(rng: np.random.Generator, frames: int, knots: int) -> Floats:
 def _resized(masks: NDArray[np.bool_], rng: np.random.Generator) -> NDArray[np.bool_]:
     """Scale each frame to SIZE, with one walk's error in head, feet, lean and pixel aspect."""
     top_px, bottom_px, lean, stretch = rng.normal(0, [0.5, 0.6, 0.02, 0.025])
-    filled = masks.any(axis=2)
+    filled = np.asarray(masks.any(axis=2))
     tops = filled.argmax(axis=1) + top_px
     steps = (SIDE_PX - filled[:, ::-1].argmax(axis=1) + bottom_px - tops) / SIZE
     silhouettes = np.empty((len(masks), SIZE, SIZE), np.uint8)
