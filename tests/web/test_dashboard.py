@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from typing import get_args, get_type_hints
 
 import pytest
 from playwright.sync_api import expect
@@ -9,6 +10,9 @@ from playwright.sync_api import expect
 from gaitstream.bus import health, preview
 from gaitstream.bus.outbox import emit
 from gaitstream.gallery import people
+from gaitstream.recognition.advice import Advice
+from gaitstream.recognition.verdict import Reason
+from gaitstream.web.app import STATIC
 from gaitstream.web.token import api_token, dashboard_address, dashboard_link
 from tests.gallery import made
 from tests.gallery.made import AWKWARD
@@ -211,6 +215,32 @@ def test_the_live_view_names_tracks_and_lets_go_when_hidden_or_left(page, live_a
         expect(page.locator(".unit").last).to_contain_text(f"Recogniser{MARKUP}")
         expect(page.locator("#state")).to_have_text("Needs attention")
         wait_for(lambda: not preview.watched(bus, list(states)))
+
+
+def test_a_cancelled_or_oversized_upload_enrols_nobody(page, gallery, clip):
+    with rig.serving(**{"api.max_upload_mb": 20}) as api:
+        visit(page, api, "People")
+        press(page, "Enrol a person")
+        dialog = page.get_by_role("dialog")
+        dialog.get_by_label("Name").fill("one")
+        big = clip.with_name("big.mp4")
+        big.write_bytes(bytes(20_500_000))
+        dialog.locator("input[type=file]").set_input_files(big)
+        press(dialog, "Enrol")
+        expect(dialog.get_by_role("alert")).to_contain_text("21 MB, and the limit is 20 MB")
+
+        page.route("**/api/people", lambda _: None)  # A network that never gets it through.
+        dialog.locator("input[type=file]").set_input_files(clip)
+        press(dialog, "Enrol")
+        press(dialog, "Cancel")
+        expect(page.locator("#toasts")).to_contain_text("cancelled")
+    assert people.everyone(gallery) == []
+
+
+def test_every_reason_and_kind_of_advice_has_words():
+    for file, codes in {"words.js": Reason, "advice.js": get_type_hints(Advice)["kind"]}.items():
+        worded = re.findall(r'^  (\w+): "', (STATIC / "js" / file).read_text(), re.MULTILINE)
+        assert set() < set(get_args(codes)) <= set(worded)
 
 
 def test_no_page_is_wider_than_a_small_phone(browser, live_api, bus, gallery):

@@ -91,7 +91,7 @@ function figuresOf({ cameras, walks, queue, model }) {
     [
       "People in the model",
       number(model.people),
-      model.version ? "In use by the workers" : "No model yet",
+      model.version ? "Ready to be recognised" : "No model yet",
     ],
   ];
 }
