@@ -30,11 +30,11 @@ def write_video(
     with av.open(str(path), "w") as container:
         rate = Fraction(fps).limit_denominator(1001)
         stream = cast(av.VideoStream, container.add_stream(codec, rate, dict(options)))
-        stream.pix_fmt = pixel_format
+        stream.codec_context.pix_fmt = pixel_format
         stream.codec_context.gop_size = round(keyframe_s * fps)
         for index, image in enumerate(frames):
             if index == 0:
-                stream.height, stream.width = image.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = image.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
         container.mux(stream.encode())
     return path
