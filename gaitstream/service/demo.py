@@ -49,7 +49,7 @@ def serve_live(
     """Loop the clips past two live cameras, with the dashboard up, until `stop`."""
     with (
         live_camera(one_after_another(clips)) as entrance,
-        live_camera(one_after_another(clips[::-1])) as corridor,
+        live_camera(one_after_another(clips[2:] + clips[:2])) as corridor,
     ):
         live = {
             "cameras": {"entrance": {"source": entrance}, "corridor": {"source": corridor}},

@@ -20,7 +20,7 @@ VISITS: tuple[tuple[str | None, str, Outfit], ...] = (
     ("walker-d", "as enrolled", PLAIN),
 )
 TOPS: tuple[Colour, ...] = ((120, 70, 40), (50, 50, 150), (60, 105, 55), (110, 60, 105))
-"""Drawn at random for each walk, since colour plays no part in who someone is."""
+"""They change from walk to walk, since colour plays no part in who someone is."""
 SIZE = (640, 360)
 LIVE_GAP_S = 3.0
 """Between walkers in the looping footage, and time for a camera to learn its background."""
@@ -46,7 +46,7 @@ def clips() -> tuple[list[Clip], list[Clip]]:
     people = {name: Person.random(rng) for name in (*NAMES, None)}
 
     def passage(name: str | None, outfit: Outfit, number: int) -> Passage:
-        top = TOPS[rng.integers(len(TOPS))]
+        top = TOPS[number % len(TOPS)]
         return Passage(people[name].varied(rng), outfit, rightwards=number % 2 == 0, top=top)
 
     enrolling = [
