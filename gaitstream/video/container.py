@@ -37,6 +37,7 @@ _LIVE_CAUSES: dict[type[Exception], str] = {
     av.error.HTTPForbiddenError: "it refused the user name or password",
     av.error.HTTPNotFoundError: "it has no stream at that path",
     av.error.ExitError: "it does not answer",
+    TimeoutError: "it does not answer",
     av.error.InvalidDataError: "it does not answer with video",
     av.error.ArgumentError: "it does not answer with video in a supported format",
     av.error.EOFError: "it hung up",
@@ -73,7 +74,8 @@ def open_container(source: Source, hardware: str | None) -> tuple[InputContainer
 
 def cause(error: Exception, live: bool = False) -> str:
     """Explain an error without its own text, which holds the URL and its password."""
-    known = (_LIVE_CAUSES if live else _FILE_CAUSES).get(type(error))
+    causes = _LIVE_CAUSES if live else _FILE_CAUSES
+    known = next((text for kind, text in causes.items() if isinstance(error, kind)), None)
     text = known or getattr(error, "strerror", None) or "it cannot be decoded"
     return text[0].lower() + text[1:]
 
@@ -97,10 +99,11 @@ def _open_network(address: Address, hardware: HWAccel | None) -> InputContainer:
     options = {
         "protocol_whitelist": "tcp,tls,http,https,rtp",
         "format_whitelist": f"{FORMATS},rtsp",
-        "rtsp_transport": "tcp",
-        "allowed_media_types": "video",
+        "fpsprobesize": "0",
         "analyzeduration": str(LIVE_PROBE_US),
     }
+    if address.scheme.startswith("rtsp"):
+        options |= {"rtsp_transport": "tcp", "allowed_media_types": "video"}
     *likelier, last = address.urls()
     for url in likelier:
         with suppress(av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError):

@@ -93,7 +93,7 @@ class Decoder:
         time_s, _ = self._clock.tick(piece.stamp_s, skipped=True)
         self.seen_s, self.epoch = piece.stamp_s, piece.arrived - time_s
         self._scouted, self._damaged_s = True, -math.inf
-        yield Frame(time_s, frame.luma, frame.chroma, frame.pixel_aspect)
+        yield Frame(time_s, frame.luma, frame.chroma)
 
     def sample(self, pieces: Sequence[Piece], wanted: Sequence[int]) -> list[Frame]:
         """Return copies of the wanted frames of `pieces`, before any call of `decode`."""
@@ -183,4 +183,4 @@ def _layout(picture: av.VideoFrame) -> tuple[int, int, str]:
 def _copy(frame: Frame) -> Frame:
     """Let go of the decoder's memory, which it would otherwise keep for good."""
     chroma = frame.chroma and (frame.chroma[0].copy(), frame.chroma[1].copy())
-    return Frame(frame.time_s, frame.luma.copy(), chroma, frame.pixel_aspect)
+    return Frame(frame.time_s, frame.luma.copy(), chroma)

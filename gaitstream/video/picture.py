@@ -1,4 +1,4 @@
-"""Decoded pictures to upright 8-bit planes, with no copy in the usual case."""
+"""Decoded pictures to upright 8-bit planes with square pixels, with no copy in the usual case."""
 
 import cv2
 import numpy as np
@@ -8,6 +8,9 @@ from av.video.reformatter import VideoReformatter
 
 from gaitstream.settings.camera import Geometry
 from gaitstream.vision.frame import Frame, Plane
+
+NEARLY_SQUARE = 0.01
+"""Scaling to an even width leaves tags such as 1280:1281, which are not worth a copy."""
 
 _CHROMA_ROW_STEP = {"yuv420p": 1, "yuvj420p": 1, "yuv422p": 2, "yuvj422p": 2}
 """Pixel formats whose planes serve as they are."""
@@ -27,14 +30,12 @@ class Converter:
     ) -> Frame:
         if self._rotation is None:  # The tag counts anticlockwise, and may come only once.
             self._rotation = round(-picture.rotation / 90) * 90 % 360
-        planes = self._planes(picture)
+        planes = _squared(self._planes(picture), self._aspect or tagged_aspect)
         if self._rotation:
             turn = _TURNS[self._rotation]
             planes = [np.asarray(cv2.rotate(plane, turn), np.uint8) for plane in planes]
         chroma = (planes[1], planes[2]) if len(planes) == 3 else None
-        aspect = self._aspect or tagged_aspect
-        aspect = 1 / aspect if self._rotation % 180 else aspect
-        return Frame(time_s, planes[0], chroma, aspect, restart)
+        return Frame(time_s, planes[0], chroma, restart=restart)
 
     def _planes(self, picture: VideoFrame) -> list[Plane]:
         name = picture.format.name
@@ -43,6 +44,18 @@ class Converter:
             picture = self._reformatter.reformat(picture, format=name, threads=1)
         luma, *chroma = map(_view, picture.planes)
         return [luma, *(plane[:: _CHROMA_ROW_STEP[name]] for plane in chroma[:2] if name != "gray")]
+
+
+def _squared(planes: list[Plane], aspect: float) -> list[Plane]:
+    """Stretch, never shrink, to square pixels, which all that follows takes for granted."""
+    if abs(aspect - 1) < NEARLY_SQUARE:
+        return planes
+    rows, columns = planes[0].shape
+    width, height = round(columns * max(aspect, 1)), round(rows / min(aspect, 1))
+    sizes = [(width, height), *[((width + 1) // 2, (height + 1) // 2)] * (len(planes) - 1)]
+    return [
+        np.asarray(cv2.resize(p, size), np.uint8) for p, size in zip(planes, sizes, strict=True)
+    ]
 
 
 def _view(plane: VideoPlane) -> Plane:

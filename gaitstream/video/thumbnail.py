@@ -7,14 +7,14 @@ from gaitstream.vision.frame import Frame, Plane
 
 
 def thumbnail(frame: Frame, longest_px: int) -> Plane:
-    """Return a BGR picture with square pixels and even sides, never enlarged.
+    """Return a BGR picture with even sides, never enlarged.
 
-    >>> thumbnail(Frame(0.0, np.zeros((576, 720), np.uint8), pixel_aspect=2.0), 400).shape
+    >>> thumbnail(Frame(0.0, np.zeros((576, 1440), np.uint8)), 400).shape
     (160, 400, 3)
     """
     rows, columns = frame.luma.shape
-    scale = min(longest_px / max(rows, columns * frame.pixel_aspect), 1.0)
-    half = max(round(columns * frame.pixel_aspect * scale / 2), 1), max(round(rows * scale / 2), 1)
+    scale = min(longest_px / max(rows, columns), 1.0)
+    half = max(round(columns * scale / 2), 1), max(round(rows * scale / 2), 1)
     luma = cv2.resize(frame.luma, (2 * half[0], 2 * half[1]))
     if frame.chroma is None:
         return np.asarray(cv2.cvtColor(luma, cv2.COLOR_GRAY2BGR), np.uint8)

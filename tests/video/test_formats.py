@@ -164,10 +164,10 @@ def test_untagged_pixel_aspect_by_setting(tmp_path):
     assert_known(path, Settings(ingest={"pixel_aspect": 2}))
 
 
-def test_a_quarter_turn_inverts_the_pixel_aspect(tmp_path):
+def test_pixels_are_made_square_before_the_turn(tmp_path):
     path = write(tmp_path / "walk.mp4", half_width()[:3], prepare=tag_wide_pixels)
     frame = first_frame(path, Settings(ingest={"rotation": 270}))
-    assert (frame.luma.shape, frame.pixel_aspect) == ((200, 224), 0.5)
+    assert (frame.luma.shape, frame.chroma[0].shape) == ((400, 224), (200, 112))
 
 
 @pytest.mark.parametrize("name", ["Zoë & co/走廊 1.mp4", "12:30 50%.mp4", "-x #1?.mp4", "0"])

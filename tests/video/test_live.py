@@ -48,12 +48,12 @@ def first_walk(url, tally=None):
 def test_rtsp_joined_in_mid_gop_gives_the_walk_of_full_decoding(tmp_path, rtsp_server, codec):
     path = write(tmp_path / "walk.mp4", pictures(LATE), codec=codec)
     (full,) = finals(extracted(path, Settings(ingest={"skip_empty": False})).sightings)
-    tally = Tally()
+    tally, began = Tally(), datetime.now(UTC)
     live = first_walk(rtsp_server.publish(path, speed=3, offset_s=0.9).url, tally)
     assert names([live]) == ["known"]
     assert (live.cycles, live.input, live.start_s) == (full.cycles, None, None)
     assert np.abs(live.walk.gei - full.walk.gei).mean() < 0.01
-    assert abs(datetime.now(UTC) - live.ended_at) < timedelta(seconds=30)
+    assert began < live.ended_at < datetime.now(UTC) + timedelta(seconds=1)
     assert tally.reading.skipped > 25
     assert tally.reading.damaged == 0
 
@@ -69,8 +69,8 @@ def test_http_mjpeg_is_timed_by_arrival():
 def test_a_camera_whose_stamps_claim_2000_fps_is_timed_by_arrival(tmp_path, rtsp_server):
     path = write(tmp_path / "fast.mp4", pictures()[:50], fps=2000, options={"bf": "0"})
     with connected(rtsp_server.publish(path, speed=25 / 2000).url) as video:
-        frames = list(islice(video.frames(), 26))
-    assert frames[-1].time_s > 0.3  # By the stamps it would be 0.0125.
+        frames = list(islice(video.frames(), 60))
+    assert frames[-1].time_s > 0.3  # By the stamps it would be 0.03.
 
 
 def test_a_stream_that_ends_is_a_lost_camera(tmp_path, rtsp_server):
