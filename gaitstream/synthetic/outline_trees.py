@@ -18,7 +18,7 @@ from gaitstream.vision.trees import DEPTH, Cues, Trees
 STILLS = 5000
 PIXELS = 400
 """Taken from each still. Neighbours are alike, so more stills teach more than more pixels."""
-TREES = 10
+TREES = 12
 """In each stage. Each costs about 8 microseconds a walker and frame."""
 LIMITS = 16
 """Candidate limits for each cue, plus one."""
@@ -45,7 +45,8 @@ def _pixels(still: Still, stages: list[Trees], rng: Generator) -> tuple[Cues, Im
     for trees in stages:
         log_odds += trees.log_odds(cues)
         cues = evidence.given(log_odds)
-    chosen = rng.integers(len(log_odds), size=PIXELS)
+    # The soles set a silhouette's scale, so the lower rows are drawn more often.
+    chosen = (rng.random(PIXELS) ** 0.7 * len(log_odds)).astype(np.intp)
     return cues[:, chosen], grid.sample([still.cover])[0].take(chosen) > 0.5, log_odds[chosen]
 
 

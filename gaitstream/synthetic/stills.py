@@ -10,9 +10,12 @@ import numpy as np
 from numpy.random import Generator
 
 from gaitstream.synthetic.body import Material, Outfit, Person, draw, pose
-from gaitstream.vision.filters import NEUTRAL
+from gaitstream.vision.blobs import blobs_of
+from gaitstream.vision.boxes import shared
+from gaitstream.vision.change import Limits
+from gaitstream.vision.filters import NEUTRAL, smooth
 from gaitstream.vision.frame import Box
-from gaitstream.vision.grid import Image, warp
+from gaitstream.vision.grid import Grid, Image, warp
 
 SIDE = 160
 """Pixels each way."""
@@ -31,7 +34,6 @@ class Still:
     cover: Image
     """The share of each pixel that is a person."""
     box: Box
-    """As roughly as a blob would give it."""
 
 
 def random_still(rng: Generator) -> Still:
@@ -59,7 +61,8 @@ def random_still(rng: Generator) -> Still:
     view = _view(rng, cover)
     seen, expected = _planes(_filmed(rng, picture)[view]), _planes(_remembered(rng, scene)[view])
     cover = cover[view].copy()
-    return Still(seen[:planes], expected[:planes], cover, _rough_box(rng, cover, min(height, 125)))
+    seen, expected = seen[:planes], expected[:planes]
+    return Still(seen, expected, cover, _blob_box(rng, seen, expected, cover))
 
 
 def _between(rng: Generator, low: float, high: float) -> float:
@@ -168,7 +171,7 @@ def _wall_light(rng: Generator, cover: Image, horizon: int, height: float) -> Im
 def _floor_light(rng: Generator, cover: Image, floor: float, height: float) -> Image:
     light = np.ones_like(cover)
     for _ in range(rng.integers(3)):
-        lean, squash = rng.normal(0, 0.8), rng.choice([-1, 1, 1]) * _between(rng, 0.06, 0.3)
+        lean, squash = rng.normal(0, 0.8), rng.choice([-1, 1]) * _between(rng, 0.06, 0.3)
         root = floor - rng.uniform(0, 0.05) * height
         cast = np.array([[1, lean, -lean * floor], [0, squash, root - squash * floor]])
         shadow = cv2.warpAffine(_blur(cover, 0.5, 2), cast, (SIDE, SIDE))
@@ -239,11 +242,13 @@ def _view(rng: Generator, cover: Image) -> tuple[slice, slice]:
     return slice(top, bottom), slice(left, right)
 
 
-def _rough_box(rng: Generator, cover: Image, height: float) -> Box:
+def _blob_box(rng: Generator, seen: list[Image], expected: list[Image], cover: Image) -> Box:
+    """Return the box that the small image gives: with some shadow, or without a faint foot."""
+    grid = Grid.over((0, 0, *cover.shape[::-1]), rng.integers(1, 3))
+    now, before = grid.sample(seen), grid.sample(expected)
+    variance = np.full_like(now[0], 2.2 * np.median(smooth(now[0] - before[0]) ** 2))
+    blobs = blobs_of(Limits(before[0], variance).judge(now, before).solid, grid)
     x, y, width, rows = cv2.boundingRect((cover > 0.5).view(np.uint8))
-    shadow = np.abs(rng.normal(0, [0.12, 0, 0.12, 0.06])) * (rng.random(4) < 0.3) * [-1, 0, 1, 1]
-    lost = rng.uniform(0, [0.14, 0.08, 0.14, 0.05]) * (rng.random(4) < 0.15) * [1, 1, -1, -1]
-    lost *= width > 0.35 * height  # Only a foot or a hand, never the trunk.
-    box = [x, y, x + width, y + rows] + (shadow + lost + rng.normal(0, 0.015, 4)) * height
-    left, top, right, bottom = box.clip(0, cover.shape[::-1] * 2).astype(int).tolist()
-    return left, top, right, bottom
+    true = (x, y, x + width, y + rows)
+    found = max((blob.box for blob in blobs), key=lambda box: shared(box, true), default=true)
+    return found if shared(found, true) > 0.5 * width * rows else true

@@ -20,8 +20,8 @@ SUDDEN = 0.4
 """Share of all tiles that no walker stirs anew from one frame to the next."""
 MOSTLY_CHANGED = 0.6
 """Share of all pixels past which the scenery is of no use, however slowly that came about."""
-MAX_GAIN = 1.6
-"""A larger change of exposure between two lessons is a switch of light."""
+MAX_RELIGHTING = 30.0
+"""Grey levels. A larger mean change of exposure between two lessons is a switch of light."""
 SETTLE_S = 0.7
 """Lamps and exposure take about this long to settle after a switch."""
 RELEARN_S = 0.19
@@ -43,6 +43,7 @@ class WalkerSubtractor:
         first = [plane.shape for plane in planes_of(frames[0])]
         alike = [frame for frame in frames if [plane.shape for plane in planes_of(frame)] == first]
         self._scenery, self._former = Scenery.from_frames(alike), None
+        self._stirred_share = 1.0  # Whoever is in the first frame has not come suddenly.
 
     def update(self, frame: Frame, protect: Sequence[Box] = ()) -> Movement:
         if self._scenery is None or not self._scenery.suits(frame):
@@ -76,8 +77,9 @@ class WalkerSubtractor:
     @staticmethod
     def _switched(glance: Glance, stirred_before: float) -> bool:
         changed = glance.change.changed
+        relighting = cv2.norm(glance.expected[0], glance.fit.stored[0], cv2.NORM_L1) / changed.size
         return (
-            not 1 / MAX_GAIN < glance.fit.look.gain < MAX_GAIN
+            relighting > MAX_RELIGHTING
             or cv2.countNonZero(changed) > MOSTLY_CHANGED * changed.size
             or _stirred_share(changed) > stirred_before + SUDDEN
         )

@@ -16,7 +16,7 @@ TINT_WEIGHT = 1.4
 """Grey levels that one level of colour is worth. Cameras smooth colour, so it is less noisy."""
 EDGE_SLACK = 0.3
 """Pixels by which the scene's own edges may be misplaced."""
-SHADOW_EDGE = 0.1
+SHADOW_EDGE = 0.08
 """Share of the scene's brightness by which a soft shadow changes over two pixels."""
 SHADOW_DEPTH = 0.5
 """Share of the scene's brightness that a soft shadow takes at most."""
@@ -46,9 +46,10 @@ class Limits:
 
     def judge(self, seen: Samples, expected: Samples) -> Change:
         """Compare two small images."""
-        difference = smooth(seen[0] - expected[0])
+        raw = seen[0] - expected[0]
+        difference = smooth(raw)
         changed = np.abs(difference) > self._any
-        sharp = steepness(difference) > self._edge
+        sharp = steepness(raw) > self._edge
         solid = changed & (sharp | (difference < self._dark) | (difference > self._bright))
         if len(seen) > 1:
             colour = smooth(tint(seen, expected)) > self._tint

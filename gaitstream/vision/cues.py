@@ -24,6 +24,8 @@ from gaitstream.vision.trees import Cues
 
 BLACK = 12.0
 """Grey levels added to the scene before dividing by it, which steadies ratios in the dark."""
+COLOURLESS = 1.0
+"""Levels of U and V. Colour that varies less across a box is noise on a grey picture."""
 STREAK = 31
 """Pixels. No part of a walker is this wide, but a shadow on the floor is."""
 
@@ -45,9 +47,7 @@ class Evidence:
         edge = cv2.convertScaleAbs(_positive(new_edges) / (noise + 0.012 * self._scene), None, 48)
         upright_edge = mean(edge, 5, 3)
         size_u8 = cv2.convertScaleAbs(size)
-        colour = np.zeros_like(edge)
-        if len(seen) > 1:
-            colour = enlarged(cv2.convertScaleAbs(tint(seen, expected), None, 8), edge.shape)
+        colour = _colour(seen, expected)
         height = np.arange(len(size), dtype=np.float32)[:, None] - rows.start
         height = np.broadcast_to(height * (180 / max(rows.stop - rows.start, 1)) - 100, size.shape)
         self.local: Cues = _stack(
@@ -72,7 +72,7 @@ class Evidence:
         """Return the local cues, and those that rest on a first guess at the body."""
         log_odds = log_odds.reshape(self._raw.shape)
         body = cv2.convertScaleAbs(np.tanh(log_odds / 2), None, 127.5, 127.5)
-        near, around = smooth(body), mean(body, 5, 5)
+        near, around, wide = smooth(body), mean(body, 5, 5), mean(body, 11, 15)
         columns = body[: len(body) * 3 // 5 + 1].sum(axis=0, dtype=np.float32) ** 2
         across = np.arange(len(columns), dtype=np.float32)
         off_trunk = np.abs(across - columns @ across / (columns.sum() + 1))
@@ -81,10 +81,11 @@ class Evidence:
             _signed(log_odds, 12),
             around,
             mean(body, 25, 5),
-            mean(body, 11, 11),
+            wide,
             mean(body, 3, 35),
             _shifted(near, 4),
             _shifted(near, -4),
+            _shifted(wide, -13),
             close(near, 1, 17),
             close(near, 19, 1),
             _signed(np.broadcast_to(off_trunk, body.shape), 2),
@@ -107,6 +108,13 @@ class Evidence:
             _share(cv2.convertScaleAbs(rest), largest(size, 5, 5), self._noise),
             cv2.convertScaleAbs(from_body, None, 4 / self._noise),
         ]
+
+
+def _colour(seen: Samples, expected: Samples) -> Image:
+    """Return the change of colour. It is 0 throughout for grey video, however that is encoded."""
+    if all(cv2.meanStdDev(plane)[1].item() < COLOURLESS for plane in seen[1:]):
+        return np.zeros(seen[0].shape, np.uint8)
+    return enlarged(cv2.convertScaleAbs(tint(seen, expected), None, 8), seen[0].shape)
 
 
 def _stack(*cues: Image) -> Cues:

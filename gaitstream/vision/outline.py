@@ -22,7 +22,7 @@ MARGINS = (0.16, 0.1)
 """Shares of the blob's height, across and down: room for a foot or a head that the blob lacks."""
 HIPS = 0.6
 """Share of the height. A hole above this is a shirt of the scene's own grey, and is filled."""
-LEAST_BELIEF = -0.15
+LEAST_BELIEF = -0.1
 """From -1 to 1. Below 0, since a lost limb harms a gait more than a slightly thick one."""
 SPECK = 0.0015
 """Share of the squared height. A piece or a hole that is smaller than a hand is noise."""

@@ -11,6 +11,8 @@ from gaitstream.vision.grid import Affine, Grid, Image, Samples
 
 POINTS = 1200
 """Points spread evenly, and as many again on the scene's edges."""
+DETAIL = 15
+"""Pixels of the small image. Anything broader is left out of the search for movement."""
 MIN_NOISE = 1.0
 """Grey levels. Compression can flatten a still scene to none at all."""
 MAX_STEPS = 5
@@ -21,6 +23,8 @@ WORTH_A_FIT = 1.04
 """A frame that fits this much worse than the last fitted one is fitted again."""
 WORTH_A_JUMP = 1.25
 """One that still fits this much worse may have jumped further than steps can follow."""
+MAX_JUMP = 0.06
+"""Share of the picture's width. A longer shift is a walker's, or a camera that was turned."""
 EDGE_SLACK = 1.5
 """Pixels of misplacement that a point's difference may be put down to before it is an outlier."""
 STIFFNESS = np.diag([2.0, 2.0, 400, 400, 400, 400, 100, 0.01])
@@ -46,8 +50,10 @@ class Registration:
     def __init__(self, backdrop: Backdrop, grid: Grid, fit: Fit) -> None:
         self._backdrop, self._grid = backdrop, grid
         soft = smooth(fit.stored[0])
-        across = cv2.Sobel(soft, -1, 1, 0, ksize=1, scale=0.5).ravel()
-        down = cv2.Sobel(soft, -1, 0, 1, ksize=1, scale=0.5).ravel()
+        # Only detail tells where the camera points. A shadow would pass for a shifted gradient.
+        detail = soft - mean(soft, DETAIL, DETAIL)
+        across = cv2.Sobel(detail, -1, 1, 0, ksize=1, scale=0.5).ravel()
+        down = cv2.Sobel(detail, -1, 0, 1, ksize=1, scale=0.5).ravel()
         slope = across**2 + down**2
         self._spread = count = min(POINTS, soft.size)
         spread = np.linspace(0, soft.size - 1, count).astype(np.intp)
@@ -67,7 +73,7 @@ class Registration:
         if fit.misfit <= WORTH_A_FIT * last.misfit:
             return last if fit.misfit > last.misfit else fit
         fit = self._descend(fit, seen, free)
-        if fit.misfit > WORTH_A_JUMP * max(last.misfit, MIN_NOISE):
+        if fit.misfit > WORTH_A_JUMP * max(last.misfit, MIN_NOISE) and min(luma.shape) > DETAIL:
             jumped = self._moved(fit, _jump(luma, fit.stored[0]), seen, free)
             if WORTH_A_JUMP * jumped.misfit < fit.misfit:
                 return self._descend(jumped, seen, free)
@@ -138,4 +144,6 @@ def _jump(luma: Image, stored: Image) -> Affine:
     window = np.outer(np.hanning(len(luma)), np.hanning(luma.shape[1])).astype(np.float32)
     pictures = [(picture - picture.mean()) * window for picture in (luma, stored)]
     x, y = cv2.phaseCorrelate(pictures[0], pictures[1])[0]
+    if np.hypot(x, y) > MAX_JUMP * luma.shape[1]:
+        x = y = 0.0
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], np.float64)

@@ -64,18 +64,19 @@ class Scenery:
     def from_frames(cls, frames: Sequence[Frame]) -> "Scenery":
         """Take each pixel's median, once roughly and then with the camera's movement undone."""
         rough = cls(_medians([planes_of(frame) for frame in frames]), frames[0].time_s)
-        fit, aligned = rough._fit, []
+        fit, looks = rough._fit, []
         for frame in frames:
             luma = rough.grid.sample([frame.luma])[0]
             fit = rough._registration.follow(Fit(fit.look, fit.stored), luma, rough._busy)
-            aligned.append(fit.look.undone(planes_of(frame)))
+            looks.append(fit.look)
+        aligned = [look.undone(planes_of(f)) for look, f in zip(looks, frames, strict=True)]
         scenery = cls(_medians(aligned), frames[0].time_s)
         lumas = [scenery.grid.sample(planes[:1])[0] for planes in aligned]
         strays = [np.abs(smooth(luma - scenery._earlier)) for luma in lumas]
         noise = 1.48 * mean(median_of(strays), 5, 5)
         # Much more than elsewhere is likelier someone who lingered than leaves or water.
         scenery._variance = np.minimum(noise, 2 * float(np.median(noise[::4, ::4])) + 1) ** 2
-        scenery._survey(Look())
+        scenery._survey(scenery._backdrop.catch_up(looks[0]))
         return scenery
 
     def suits(self, frame: Frame) -> bool:
