@@ -17,6 +17,7 @@ def fit_recogniser(walks: Sequence[EnrolledWalk], settings: RecognitionSettings)
     """Fit the chosen method and the stranger gate. The same walks give the same model."""
     if not walks:
         return Recogniser((), *_thresholds(LONE_SCALE, settings))
+    walks = _without_illegible(walks)
     people = tuple(dict.fromkeys(each.person_id for each in walks))
     numbers = {person: number for number, person in enumerate(people)}
     labels = np.array([numbers[each.person_id] for each in walks], np.intp)
@@ -27,6 +28,12 @@ def fit_recogniser(walks: Sequence[EnrolledWalk], settings: RecognitionSettings)
     method = chosen if len(people) > 1 else NEAREST  # One person needs no ranking.
     ranker = fit_ranker(method, [each.walk for each in walks], labels, matcher)
     return Recogniser(people, *thresholds, matcher, method, ranker)
+
+
+def _without_illegible(walks: Sequence[EnrolledWalk]) -> list[EnrolledWalk]:
+    """Leave out walks that would only blur their person, unless that person has no others."""
+    covered = {each.person_id for each in walks if describe(each.walk).legible}
+    return [each for each in walks if describe(each.walk).legible or each.person_id not in covered]
 
 
 def _thresholds(scale: float, settings: RecognitionSettings) -> tuple[float, float]:

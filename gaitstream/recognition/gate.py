@@ -15,9 +15,9 @@ from gaitstream.recognition.evidence import evidence
 from gaitstream.recognition.matching import Matcher
 from gaitstream.recognition.ranker import Floats, Labels
 
-LONE_SCALE = 0.076
+LONE_SCALE = 0.08
 """The scale of a stranger's lead when there is nobody to compare with."""
-CROWDING = 0.15
+CROWDING = 0.2
 """The scale falls with this power of the number of people, as runners-up come closer."""
 PRIOR_PEOPLE = 8
 """With this many other people enrolled, the gallery's own scale gets half the weight."""

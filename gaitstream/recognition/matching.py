@@ -16,16 +16,18 @@ from gaitstream.recognition.bands import AXES, BANDS
 from gaitstream.recognition.description import Description
 from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
 
-SAME_ANGLE_DEG = 20.0
+SAME_ANGLE_DEG = 25.0
 """Walks this close in angle are averaged into one look, and their people can be compared."""
 PEOPLE_APART = 34.0
 """The distance between two people in a narrow band of clean video, on the prior's axes."""
-CLEAN_SCATTER = 6.0
+CLEAN_SCATTER = 4.5
 """The same for a walk and its walker's mean. It stands in until someone has two walks."""
-SCATTER_WEIGHT = 2.5
+SCATTER_WEIGHT = 3.5
 """A new walk strays more than those that the whitening was fitted on, and so does the look."""
 PRIOR_PEOPLE = 3
 """With this many other people enrolled, the gallery's own distances get half the weight."""
+ADAPTATION = 2.5
+"""How many of the prior's axes one repeated walk is worth, when the two are blended."""
 MAX_COMPARED_LOOKS = 300
 """Enough to find the typical distance between people. All pairs of thousands would be slow."""
 
@@ -175,7 +177,7 @@ def _whitening(residuals: Floats, freedom: int) -> Floats:
     """
     scatter = (residuals.mT @ residuals).astype(np.float64)
     total = np.trace(scatter, axis1=1, axis2=2)[:, None, None] + freedom * 1e-3 + 1e-9
-    factor = np.linalg.cholesky(np.eye(AXES) + freedom * scatter / total)
+    factor = np.linalg.cholesky(np.eye(AXES) + ADAPTATION * freedom * scatter / total)
     return np.linalg.inv(factor).mT.astype(np.float32)
 
 

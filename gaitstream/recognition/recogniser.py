@@ -22,6 +22,8 @@ CANDIDATES = 3
 """How many of the best a verdict lists."""
 ANGLE_REACH_DEG = 27.0
 """How far from an enrolled angle a walk can be judged: 18 degrees, plus the estimate's error."""
+GOOD_MATCH = 0.4
+"""Evidence that would have named the walker, had nobody else been near as well."""
 RANKER_PREFIX = "ranker."
 
 
@@ -101,7 +103,7 @@ class Recogniser:
             return "view_not_enrolled"
         if lead(support, choice) >= self.threshold:
             return None if choice in in_reach else "view_not_enrolled"
-        return "ambiguous" if support.max() >= 2 * self.threshold else "no_match"
+        return "ambiguous" if support.max() >= GOOD_MATCH else "no_match"
 
 
 def load_recogniser(meta: Mapping[str, Any], arrays: Arrays) -> Recogniser:

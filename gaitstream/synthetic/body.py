@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Bag = Literal["hand", "hip", "back"]
 
-WALK_VARIATION = 0.2
-"""How much one person varies from walk to walk, as a share of the spread between people."""
+WALK_VARIATION = 0.1
+"""How much one person varies within a day, as a share of the spread between people."""
 SUBPIXEL_BITS = 4
 """OpenCV draws at sixteenths of a pixel."""
 
@@ -217,7 +217,7 @@ def silhouettes(
 def _hanging(angle_deg: Floats | float, length: float) -> Floats:
     """Return a limb that hangs straight down at 0 degrees and swings forwards."""
     angle = np.radians(angle_deg)
-    return length * np.stack([np.sin(angle), -np.cos(angle), np.zeros_like(angle)], axis=-1)
+    return np.stack([length * np.sin(angle), -length * np.cos(angle), 0 * angle], axis=-1)
 
 
 def _bump(phases: Floats, centre: float, width: float) -> Floats:

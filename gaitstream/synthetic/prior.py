@@ -9,7 +9,7 @@ from gaitstream.gait.walk import Cycle, Walk
 from gaitstream.recognition.bands import AXES, PRIOR_FILE, Prior, band_cells
 from gaitstream.recognition.outline import LEGS, outline_map
 from gaitstream.recognition.ranker import Floats
-from gaitstream.synthetic.body import PLAIN, Outfit, Person, draw, pose
+from gaitstream.synthetic.body import PLAIN, WALK_VARIATION, Outfit, Person, draw, pose
 from gaitstream.synthetic.faults import FLOOR_PX, HEIGHT_PX, SIDE_PX, spoil
 
 SEED = 0
@@ -19,8 +19,8 @@ WALKS = 6
 """For each person: half in plain clothes, half in any outfit."""
 FRAMES = 20
 """In a cycle."""
-PACE, STRAY_DEG = 0.08, 10.0
-"""The spread of one person's step length, and of their path's angle, from one day to another."""
+VARIATION, PACE, STRAY_DEG = 0.2, 0.08, 10.0
+"""From one day to another: the spread of a person's traits, step length and angle of path."""
 REACHED = 0.06
 """A cell of the outline map with a lower mean than this is left out: it holds only noise."""
 ANGLE_RIDGE = 0.05
@@ -44,13 +44,15 @@ class Site:
 
 
 def generated_walk(
-    person: Person, outfit: Outfit, site: Site, rng: np.random.Generator, stray_deg: float = 3.0
+    person: Person, outfit: Outfit, site: Site, rng: np.random.Generator, other_day: bool = False
 ) -> Walk:
-    """Return one cycle with a camera's faults, on a path that strays by about `stray_deg`."""
-    person = person.varied(rng)
+    """Return one cycle with a camera's faults, and the changes of a minute or of a day."""
+    if other_day:
+        person = replace(person, hip_swing=person.hip_swing * rng.normal(1, PACE))
+    person = person.varied(rng, VARIATION if other_day else WALK_VARIATION)
     body = pose(person, outfit, rng.random() + np.arange(FRAMES) / FRAMES)
     returning = site.both_ways and rng.random() < 0.5
-    view_deg = site.view_deg + rng.normal(0, stray_deg) + 180 * returning
+    view_deg = site.view_deg + rng.normal(0, STRAY_DEG) * other_day + 180 * returning
     sweep_deg = rng.uniform(0, 18) * np.sin(np.radians(view_deg))
     views_deg = view_deg + sweep_deg * rng.permutation(np.linspace(-1, 1, FRAMES))
     tilt_deg, feet_xy = site.tilt_deg + rng.normal(0, 2), (SIDE_PX / 2, FLOOR_PX)
@@ -91,8 +93,7 @@ def _outlines(site: Site, rng: np.random.Generator) -> list[Floats]:
     person, outlines = Person.random(rng), []
     for walk in range(WALKS):
         outfit = PLAIN if walk < WALKS // 2 else Outfit.random(rng)
-        paced = replace(person, hip_swing=person.hip_swing * rng.normal(1, PACE))
-        outlines.append(outline_map(generated_walk(paced, outfit, site, rng, STRAY_DEG)))
+        outlines.append(outline_map(generated_walk(person, outfit, site, rng, other_day=True)))
     return outlines
 
 
