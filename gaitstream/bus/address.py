@@ -18,6 +18,10 @@ MEMORY_URL_FILE = "memory.url"
 MAX_SOCKET_PATH_BYTES = 100
 """A socket's address holds 104 bytes on macOS and 108 on Linux."""
 TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+NO_SERVER = (
+    "No Redis to use: start `gaitstream run` with this state folder, "
+    "or name a server in GAITSTREAM_REDIS_URL."
+)
 
 Topology = Literal["single", "sentinel", "cluster"]
 _URL = re.compile(r"(rediss?|unix)(?:\+(sentinel|cluster))?://(.*)", re.IGNORECASE | re.DOTALL)

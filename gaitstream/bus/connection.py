@@ -17,7 +17,7 @@ from redis.cluster import ClusterNode
 from redis.exceptions import AskError, ClusterDownError, NoScriptError, RedisClusterException
 from redis.retry import Retry
 
-from gaitstream.bus.address import Address, named_url, parse_address, private_urls
+from gaitstream.bus.address import NO_SERVER, Address, named_url, parse_address, private_urls
 from gaitstream.bus.keys import Keys
 from gaitstream.errors import SetupError
 
@@ -86,10 +86,7 @@ def connect(settings: Settings, *, required: bool = True) -> Bus | None:
         with suppress(SetupError):  # A server that was killed leaves its address behind.
             return open_bus(url, settings.redis, private=True)
     if required:
-        raise SetupError(
-            "No Redis to use: start `gaitstream run` with this state folder, "
-            "or name a server in GAITSTREAM_REDIS_URL."
-        )
+        raise SetupError(NO_SERVER)
     return None
 
 

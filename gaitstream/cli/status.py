@@ -1,11 +1,13 @@
 """`gaitstream status` and `gaitstream replay`."""
 
+import gc
 import json
 import sys
 
 import click
 
 from gaitstream.cli.common import config_option, json_option, redis_option, settings_from
+from gaitstream.errors import SetupError
 
 
 @click.command()
@@ -26,7 +28,15 @@ def status(as_json: bool, prometheus: bool, role: str | None, redis: str | None)
     """
     if as_json and prometheus:
         raise click.UsageError("Choose --json or --prometheus, not both.")
+    # Its time is nearly all imports, and a quarter of that would go to collecting garbage.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.freeze)
     settings = settings_from({"redis.url": redis})
+
+    from gaitstream.bus.address import NO_SERVER, named_url, private_urls
+
+    if not named_url(settings.redis) and not private_urls():  # Spares redis-py's import.
+        raise SetupError(NO_SERVER)
 
     from gaitstream.bus.connection import connect, errors_as_one_line
     from gaitstream.service.status import only_local, snapshot

@@ -1,7 +1,9 @@
 """Which Redis `run` uses: the named one, a private server, or one in memory."""
 
 import fcntl
+import re
 import shutil
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -9,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gaitstream.bus.address import MEMORY_URL_FILE, SOCKET, named_url, private_folder, socket_url
-from gaitstream.bus.connection import BUS_ERRORS, Bus, open_bus
+from gaitstream.bus.connection import BUS_ERRORS, OLDEST_MAJOR, Bus, open_bus
 from gaitstream.bus.erasure import rewrite_append_only_file
 from gaitstream.errors import SetupError
 from gaitstream.service.process import Child, stop_all
@@ -57,7 +59,7 @@ def open_broker(settings: Settings, *, live: bool) -> Iterator[Broker]:
             yield Broker(bus, None, server.tend)
     elif settings.redis.url is None and live:
         raise SetupError(
-            "A live camera needs Redis: `sudo apt install redis-server`, or on macOS "
+            "A live camera needs Redis 7 or later: `sudo apt install redis-server`, or on macOS "
             "`brew install redis`. Or pass `--redis memory` for a queue that a restart empties."
         )
     else:
@@ -79,8 +81,12 @@ def stored_bus(settings: Settings) -> Iterator[Bus | None]:
 
 
 def server_program() -> str | None:
-    found = shutil.which("redis-server") or shutil.which("valkey-server")
-    return found and str(Path(found).absolute())
+    """Return the path of a server that is new enough. Ubuntu 22.04's, for one, is not."""
+    for found in filter(None, map(shutil.which, ("redis-server", "valkey-server"))):
+        banner = subprocess.run([found, "--version"], capture_output=True, check=False).stdout
+        if (major := re.search(rb"v=(\d+)", banner)) and int(major[1]) >= OLDEST_MAJOR:
+            return str(Path(found).absolute())
+    return None
 
 
 @contextmanager
@@ -126,8 +132,8 @@ class _PrivateServer:
             except SetupError:
                 if self._child and self._child.status is not None:
                     raise SetupError(
-                        f"{self._program} did not start. It has to be Redis 7 or later, or Valkey; "
-                        f"see {self._folder / LOG_FILE}."
+                        f"The private Redis did not start: see {self._folder / LOG_FILE}. "
+                        f"Deleting {self._folder} loses only queued walks and unread events."
                     ) from None
                 if time.monotonic() > deadline:
                     raise

@@ -79,17 +79,51 @@ def test_a_password_works_as_typed_and_a_wrong_one_is_not_shown(tmp_path):
             assert "hunter2" not in str(raised.value)
 
 
-def test_tls_is_used_and_verified(tmp_path):
-    certificate, key, port = tmp_path / "cert.pem", tmp_path / "key.pem", free_port()
+@pytest.fixture
+def tls(tmp_path):
+    """Lines for a server that demands a client's certificate, and a URL's query that gives one."""
+    certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test"
     files = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key]
     subprocess.run([program("openssl"), *request.split(), *files], check=True, capture_output=True)
-    tls = (f"tls-port {port}", f"tls-cert-file {certificate}", f"tls-key-file {key}")
-    with RedisServer(tmp_path, *tls, f"tls-ca-cert-file {certificate}"):
-        url = f"rediss://127.0.0.1:{port}?ssl_certfile={certificate}&ssl_keyfile={key}"
-        assert carries_a_walk(reach(f"{url}&ssl_ca_certs={certificate}"))
+    lines = [
+        f"tls-cert-file {certificate}",
+        f"tls-key-file {key}",
+        f"tls-ca-cert-file {certificate}",
+    ]
+    return lines, f"ssl_certfile={certificate}&ssl_keyfile={key}&ssl_ca_certs={certificate}"
+
+
+def test_tls_is_used_and_verified(tmp_path, tls):
+    (lines, query), port = tls, free_port()
+    with RedisServer(tmp_path, *lines, f"tls-port {port}"):
+        url = f"rediss://127.0.0.1:{port}?{query}"
+        assert carries_a_walk(reach(url))
         with pytest.raises(SetupError, match="certificate verify failed"):
-            reach(url)
+            reach(url.partition("&ssl_ca_certs")[0])
+
+
+def test_sentinel_with_tls_and_two_passwords(tmp_path, tls):
+    (lines, query), port, sentinel_port = tls, free_port(), free_port()
+    watch = [f"sentinel monitor site 127.0.0.1 {port} 1", "sentinel auth-pass site first"]
+    watch += [f"tls-port {sentinel_port}", "tls-replication yes"]
+    with (
+        RedisServer(tmp_path / "master", *lines, f"tls-port {port}", password="first"),
+        RedisServer(tmp_path / "sentinel", *lines, *watch, password="second", sentinel=True),
+    ):
+        url = f"rediss+sentinel://:first@127.0.0.1:{sentinel_port}/site/1?{query}"
+        assert carries_a_walk(reach(url, sentinel_password="second"))
+
+
+def test_cluster_with_tls_and_a_password(tmp_path, tls):
+    (lines, query), port = tls, free_port()
+    lines += ["cluster-enabled yes", f"cluster-port {free_port()}", "cluster-announce-ip 127.0.0.1"]
+    with RedisServer(
+        tmp_path, *lines, f"tls-port {port}", "tls-cluster yes", password="pw"
+    ) as node:
+        node.client.execute_command("CLUSTER ADDSLOTSRANGE", 0, 16383)
+        wait_for(lambda: node.client.cluster("INFO")["cluster_state"] == "ok")
+        assert carries_a_walk(reach(f"rediss+cluster://127.0.0.1:{port}?{query}", password="pw"))
 
 
 def test_two_sites_share_a_server_under_their_own_prefixes(redis_url):

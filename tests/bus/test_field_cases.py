@@ -68,6 +68,14 @@ def test_workers_killed_in_mid_job_and_in_mid_reclaim_cost_nothing(site, redis_s
     assert site.event_ids == ["a-ended"]
 
 
+def test_workers_end_the_track_of_a_dead_ingest_worker_by_themselves(bus):
+    site = Site(bus, sweep_s=1)
+    site.send("a", last=False)
+    with working(site):
+        assert wait_for(lambda: ended_tracks(site)) == ["a"]
+    assert snapshot(bus)["walks"]["swept"] == 1
+
+
 def test_a_message_that_always_fails_is_set_aside_with_its_error(site, monkeypatch):
     judge, tries = recognize.judge, []
 

@@ -15,7 +15,8 @@ from gaitstream.bus.connection import BUS_ERRORS, connect
 from gaitstream.bus.events import camera_event
 from gaitstream.bus.outbox import emit
 from gaitstream.bus.queue import Producer
-from gaitstream.service.broker import open_broker, stored_bus
+from gaitstream.errors import SetupError
+from gaitstream.service.broker import open_broker, server_program, stored_bus
 from gaitstream.service.status import snapshot
 from gaitstream.settings.load import load_settings
 from tests.support.command import ended, gaitstream, running
@@ -163,6 +164,23 @@ def test_a_live_camera_needs_redis_or_consent_to_a_queue_in_memory(camera):
         process.terminate()
         assert process.wait(60) == 0
         assert "The gallery is empty" in process.stderr.read()
+
+
+def test_a_server_on_the_path_that_is_too_old_is_passed_over(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for name, version, chosen in [("redis", "6.0.16", False), ("valkey", "8.1.0", True)]:
+        server = tmp_path / f"{name}-server"
+        server.write_text(f"#!/bin/sh\necho Server v={version} sha=0\n")
+        server.chmod(0o700)
+        assert server_program() == (str(server) if chosen else None)
+
+
+def test_a_private_server_with_damaged_data_is_explained(home):
+    (home / "redis/appendonlydir").mkdir(parents=True)
+    (home / "redis/appendonlydir/appendonly.aof.manifest").write_text("damaged\n")
+    with pytest.raises(SetupError, match="did not start"), open_broker(load_settings(), live=True):
+        pass
+    assert "manifest" in (home / "redis/redis.log").read_text()
 
 
 def test_files_with_an_empty_gallery_or_no_server_give_one_line(footage, home):

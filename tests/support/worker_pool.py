@@ -30,6 +30,7 @@ class WorkerPool:
 
     def wait_until_ready(self):
         def ready():
+            assert all(process.poll() is None for process in self.processes), self._log.read_text()
             workers = snapshot(self._bus)["workers"]
             with_model = {_pid(worker["name"]) for worker in workers if worker["model"]}
             return with_model >= {process.pid for process in self.processes}
