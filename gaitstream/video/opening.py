@@ -15,6 +15,8 @@ SLACK_S = 0.1
 SAMPLES = 9
 FEWEST_SAMPLES = 3
 """Enough for a median, when they are seconds apart."""
+FREQUENT_KEYFRAME_S = 2.0
+"""With keyframes further apart, too little of an empty scene could be skipped."""
 DEAR_PIXELS = 900_000
 """From 720p up."""
 MAX_OPENING_BYTES = 64 * 2**20
@@ -34,6 +36,10 @@ def read_opening(pieces: Iterator[Piece], length_s: float) -> list[Piece]:
         if over or size > MAX_OPENING_BYTES or len(opening) >= MAX_OPENING_PACKETS:
             break
     return opening
+
+
+def has_frequent_keyframes(opening: Sequence[Piece], length_s: float) -> bool:
+    return sum(piece.packet.is_keyframe for piece in opening) > length_s / FREQUENT_KEYFRAME_S
 
 
 def worth_decoding(opening: Sequence[Piece], length_s: float, pixels: int) -> list[Piece]:

@@ -16,6 +16,7 @@ from gaitstream.video.gate import Gate
 from gaitstream.video.opening import (
     FILE_OPENING_S,
     SHORT_OPENING_S,
+    has_frequent_keyframes,
     read_opening,
     spread,
     worth_decoding,
@@ -54,6 +55,7 @@ class Video:
         self._opened = datetime.now(UTC).timestamp()
         self._pieces = self._from_first_keyframe()
         self._read_ahead: deque[Piece] = deque()
+        self._skippable = False
 
     def __enter__(self) -> Self:
         return self
@@ -69,6 +71,8 @@ class Video:
         """
         length_s = SHORT_OPENING_S if self._live else FILE_OPENING_S
         self._read_ahead.extend(read_opening(self._pieces, length_s))
+        frequent = has_frequent_keyframes(self._read_ahead, length_s)
+        self._skippable = frequent and self._decoder.can_scout
         pieces = worth_decoding(self._read_ahead, length_s, self._pixels)
         frames = self._decoder.sample(pieces, spread(len(pieces)))
         step_s = length_s / max(len(frames), 1)
@@ -81,9 +85,9 @@ class Video:
     ) -> Iterator[Frame]:
         """Yield the frames in order, then raise InputError for damage or a lost camera.
 
-        Given `busy` and `stirred`, it leaves out frames of an empty scene: see `Gate`.
+        After `opening`, and given `busy` and `stirred`, it skips an empty scene: see `Gate`.
         """
-        if busy and stirred and self._settings.skip_empty and self._decoder.can_scout:
+        if busy and stirred and self._settings.skip_empty and self._skippable:
             yield from Gate(self._decoder, self.reading, busy, stirred).frames(self._all_pieces())
         else:
             for piece in self._all_pieces():
@@ -91,6 +95,15 @@ class Video:
         yield from self._decoder.drain()
         if not self._stop.is_set():
             self._raise_fault()
+
+    @property
+    def between_keyframes(self) -> bool:
+        """The latest frame is one that an empty scene may go without.
+
+        A background that learns nothing from such frames, unless they show movement, comes out
+        the same whether or not they were decoded.
+        """
+        return self._skippable and not self._decoder.at_keyframe
 
     def utc(self, time_s: float) -> datetime:
         """Return when a recent frame was filmed. A file counts from when it was opened."""

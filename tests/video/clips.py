@@ -85,6 +85,11 @@ def remux(original, path, keep):
     return path
 
 
+def joined(path, *parts):
+    path.write_bytes(b"".join(part.read_bytes() for part in parts))
+    return path
+
+
 def extracted(source, settings=None):
     settings = settings or Settings()
     source = source if isinstance(source, Source) else source_from(str(source), settings)

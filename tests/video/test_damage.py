@@ -14,16 +14,11 @@ from gaitstream.settings.root import Settings
 from gaitstream.synthetic.scene import Passage
 from gaitstream.video.reader import Video
 from gaitstream.video.source import source_from
-from tests.video.clips import KNOWN, SCENE, extracted, finals, names, pictures, remux, write
+from tests.video.clips import KNOWN, SCENE, extracted, finals, joined, names, pictures, remux, write
 
 TWICE = replace(SCENE, passages=(*SCENE.passages, Passage(KNOWN, start_s=SCENE.duration_s + 2)))
 MID_WALK = 75
 """The index of a keyframe with the walker in the middle of the picture."""
-
-
-def joined(path, *parts):
-    path.write_bytes(b"".join(part.read_bytes() for part in parts))
-    return path
 
 
 def times_and_restarts(path):

@@ -9,10 +9,22 @@ import pytest
 from gaitstream.settings.root import Settings
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import QUICK_H264
+from gaitstream.video.gate import MAX_HELD
 from gaitstream.video.reader import Video
 from gaitstream.video.source import source_from
 from tests.support.needs import data_set
-from tests.video.clips import KNOWN, SCENE, SIZE, extracted, finals, names, pictures, remux, write
+from tests.video.clips import (
+    KNOWN,
+    SCENE,
+    SIZE,
+    extracted,
+    finals,
+    joined,
+    names,
+    pictures,
+    remux,
+    write,
+)
 
 EVERY_FRAME = Settings(ingest={"skip_empty": False})
 LATE = replace(SCENE, passages=(Passage(KNOWN, start_s=4.5),), seconds=14)
@@ -61,16 +73,22 @@ def test_the_same_walk_from_far_fewer_frames(tmp_path, name, coding):
 
 
 @pytest.mark.parametrize("keyframe_s", [2.4, 5, 10])
-def test_a_walker_who_crosses_between_two_keyframes(tmp_path, keyframe_s):
+@pytest.mark.parametrize("at_first", ["the same", "frequent"])
+def test_a_walker_who_crosses_between_two_keyframes(tmp_path, keyframe_s, at_first):
+    """A "smart codec" stretches its interval once the scene has been still for a while."""
     quick = replace(KNOWN, period_s=0.8)
     passage = Passage(quick, start_s=keyframe_s + 0.04, height=0.7)
     scene = Scene((passage,), (190, 224), seconds=2 * keyframe_s + 1)
     assert scene.leaves_s(passage) < 2 * keyframe_s
-    fixed = {"x264-params": "scenecut=0"}
-    path = write(
-        tmp_path / "a.mp4", [*scene.frames()], keyframe_every=round(25 * keyframe_s), options=fixed
-    )
-    assert len(finals(same_walks(path).sightings)) == 1
+    coding = {"options": {"x264-params": "scenecut=0"}}
+    parts = [
+        write(tmp_path / "b.h264", pictures(scene), keyframe_every=round(25 * keyframe_s), **coding)
+    ]
+    if at_first == "frequent":
+        parts.insert(0, write(tmp_path / "a.h264", pictures(scene)[:25] * 5, **coding))
+    result = same_walks(joined(tmp_path / "whole.h264", *parts))
+    assert len(finals(result.sightings)) == 1
+    assert bool(skipped_share(result)) == (at_first == "frequent")
 
 
 @pytest.mark.parametrize("keyframe_every", [25, 50])
@@ -91,18 +109,19 @@ def test_an_empty_scene_costs_only_its_keyframes(tmp_path):
 def test_held_frames_come_out_once_and_in_order(tmp_path):
     path, settings = write(tmp_path / "a.mp4", pictures(LATE)[:110]), Settings()
     with Video(source_from(str(path), settings), settings.ingest) as video:
+        video.opening()
         frames = video.frames(busy=lambda: False, stirred=lambda frame: frame.time_s > 2.9)
         assert [round(25 * frame.time_s) for frame in frames] == [0, 25, *range(50, 110)]
 
 
 def test_timestamps_that_stand_still_do_not_hold_packets_for_ever(tmp_path):
     def crowd(index, packet):
-        packet.pts = packet.dts = min(packet.pts, 20 * 3600 + index)
+        packet.pts = packet.dts = min(packet.pts, 110 * 3600 + index)
         return True
 
-    images = [image[:32, :32] for image in pictures(LATE)]
-    whole = write(tmp_path / "a.ts", images, keyframe_every=999, options={"bf": "0"})
-    assert extracted(remux(whole, tmp_path / "b.ts", crowd)).tally.frames > len(images) - 151
+    whole = write(tmp_path / "a.ts", [pictures()[0][:32, :32]] * 600, options={"bf": "0"})
+    reading = extracted(remux(whole, tmp_path / "b.ts", crowd)).tally.reading
+    assert 0 < reading.skipped < 110 + MAX_HELD
 
 
 def as_a_camera_sends_it(clip, folder):
