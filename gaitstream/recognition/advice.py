@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitstream.recognition.description import describe
 from gaitstream.recognition.evidence import evidence
-from gaitstream.recognition.matching import SAME_ANGLE_DEG, Matcher
+from gaitstream.recognition.matching import Matcher, distances_among
 from gaitstream.recognition.recogniser import Recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
 
@@ -22,10 +22,10 @@ HEADING = {
     "towards": "towards the camera",
     "away": "away from the camera",
 }
-ODD_EVIDENCE = 0.08
-"""A walk has less for each of its person's others than most strangers' walks would."""
-ALIKE_SHARE = 0.6
-"""Two people look alike when one's walks speak this much for the other, against for their own."""
+ODD_EVIDENCE = 0.14
+"""With less for every other walk of its person, a walk is odd. Most strangers have less."""
+ALIKE_EVIDENCE = 0.35
+"""Two people look alike when one's walks have this much for the other. Few real pairs reach 0.3."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ def advise(
         gaps += _gaps(person, names[person], own)
         if not own or recogniser.matcher is None:
             continue
-        doubts += _odd_walks(recogniser.matcher, names[person], own)
+        doubts += _odd_walks(names[person], own)
         twin = _look_alike(recogniser.matcher, recogniser.people, own)
         if twin is not None and (pair := frozenset((person, twin))) not in told:
             told.add(pair)
@@ -77,18 +77,16 @@ def _gaps(person: str, name: str, own: Sequence[EnrolledWalk]) -> Iterator[Advic
         yield Advice(person, None, "other_direction", message)
 
 
-def _odd_walks(matcher: Matcher, name: str, own: Sequence[EnrolledWalk]) -> Iterator[Advice]:
+def _odd_walks(name: str, own: Sequence[EnrolledWalk]) -> Iterator[Advice]:
     """Find the walks that are illegible, or like none of the person's others from their angle."""
     described = [describe(each.walk) for each in own]
-    angles_deg = np.array([each.angle_deg for each in described])
-    comparable = abs(angles_deg[:, None] - angles_deg) < SAME_ANGLE_DEG
-    np.fill_diagonal(comparable, False)
-    distances = matcher.distances_between(described)
-    for index, each in enumerate(own):
-        others = distances[:, index : index + 1, comparable[index]]
-        if not described[index].legible:
+    distances = distances_among(described)
+    compared = np.isfinite(distances[0]).any(axis=1)
+    odd = compared & (evidence(distances, described).max(axis=1) < ODD_EVIDENCE)
+    for each, description, unlike in zip(own, described, odd, strict=True):
+        if not description.legible:
             fault = "has poor silhouettes: `gaitstream inspect` shows them"
-        elif others.size and evidence(others, [described[index]]).max() < ODD_EVIDENCE:
+        elif unlike:
             fault = "does not resemble their others. Remove it if it shows someone else"
         else:
             continue
@@ -99,6 +97,5 @@ def _odd_walks(matcher: Matcher, name: str, own: Sequence[EnrolledWalk]) -> Iter
 def _look_alike(matcher: Matcher, people: Sequence[str], own: Sequence[EnrolledWalk]) -> str | None:
     described = [describe(each.walk) for each in own]
     support = evidence(matcher.distances(described).strict, described).mean(axis=0)
-    number = people.index(own[0].person_id)
-    limit, support[number] = ALIKE_SHARE * support[number], 0
-    return people[support.argmax()] if support.max() > limit else None
+    support[people.index(own[0].person_id)] = 0
+    return people[support.argmax()] if support.max() > ALIKE_EVIDENCE else None

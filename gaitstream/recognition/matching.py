@@ -31,6 +31,8 @@ ADAPTATION = 2.5
 MAX_COMPARED_LOOKS = 300
 """Enough to find the typical distance between people. All pairs of thousands would be slow."""
 
+_CLEAN_APART = PEOPLE_APART * np.array([band.breadth for band in BANDS.values()], np.float32)
+
 
 class Distances(NamedTuple):
     """From walks to each person's nearest look. Both have shape (bands, walks, people)."""
@@ -61,15 +63,10 @@ class Matcher:
 
     def distances(self, walks: Sequence[Description]) -> Distances:
         """Return how far the walks are from each person."""
-        to_looks = squared_distances(self.project(walks), self.looks, self._look_lengths)
+        to_looks = _squared_distances(self.project(walks), self.looks, self._look_lengths)
         return Distances(
             self._nearest(to_looks), self._nearest(to_looks * self.strictness[:, None])
         )
-
-    def distances_between(self, walks: Sequence[Description]) -> Floats:
-        """Return shape (bands, walks, walks): the distances of walks from each other."""
-        points = self.project(walks)
-        return squared_distances(points, points, _lengths(points))
 
     def export(self) -> Arrays:
         """Return the arrays that `load` takes."""
@@ -129,7 +126,24 @@ def fit_matcher(walks: Sequence[Description], labels: Labels) -> Matcher:
     return Matcher(transform, looks @ transform, owners, angles_deg, strictness)
 
 
-def squared_distances(points: Floats, others: Floats, other_lengths: Floats) -> Floats:
+def distances_among(walks: Sequence[Description]) -> Floats:
+    """Return shape (bands, walks, walks) for one person: infinite from itself and across angles.
+
+    A gallery's axes would not do: they have learned to overlook however these walks differ.
+    """
+    points = np.stack([walk.coordinates for walk in walks], axis=1)
+    angles_deg = np.array([walk.angle_deg for walk in walks])
+    apart = (abs(angles_deg[:, None] - angles_deg) >= SAME_ANGLE_DEG) | np.eye(
+        len(walks), dtype=bool
+    )
+    distances = np.where(apart, np.inf, _squared_distances(points, points, _lengths(points)))
+    if (paired := ~apart.all(axis=1)).any():
+        usual = np.median(distances[:, paired].min(axis=2), axis=1)
+        distances /= (_CLEAN_APART + usual)[:, None, None]
+    return distances
+
+
+def _squared_distances(points: Floats, others: Floats, other_lengths: Floats) -> Floats:
     """Map shapes (bands, m, AXES) and (bands, n, AXES) to (bands, m, n)."""
     products = points @ others.mT
     distances: Floats = _lengths(points)[:, :, None] + other_lengths[:, None] - 2 * products
@@ -166,8 +180,7 @@ def _residuals(points: Floats) -> Floats:
 def _expected(residuals: Floats) -> Floats:
     """Return each band's distance to a stranger, in video whose walks stray by this much."""
     scatter = np.median(_lengths(residuals), axis=1) if residuals.size else CLEAN_SCATTER
-    breadths = np.array([band.breadth for band in BANDS.values()], np.float32)
-    return np.asarray(PEOPLE_APART * breadths + SCATTER_WEIGHT * scatter, np.float32)
+    return np.asarray(_CLEAN_APART + SCATTER_WEIGHT * scatter, np.float32)
 
 
 def _whitening(residuals: Floats, freedom: int) -> Floats:
@@ -188,7 +201,7 @@ def _unit(looks: Floats, owners: Labels, angles_deg: Floats, expected: Floats) -
     pairs = (owners[:, None] != owners) & (abs(angles_deg[:, None] - angles_deg) < SAME_ANGLE_DEG)
     if not pairs.any():
         return expected
-    found = np.median(squared_distances(looks, looks, _lengths(looks))[:, pairs], axis=1)
+    found = np.median(_squared_distances(looks, looks, _lengths(looks))[:, pairs], axis=1)
     others = len(np.unique(owners[pairs.any(axis=1)])) - 1
     weight = others / (others + PRIOR_PEOPLE)
     return np.asarray(np.maximum(found, 1) ** weight * expected ** (1 - weight))

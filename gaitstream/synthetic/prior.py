@@ -9,7 +9,7 @@ from gaitstream.gait.walk import Cycle, Walk
 from gaitstream.recognition.bands import AXES, PRIOR_FILE, Prior, band_cells
 from gaitstream.recognition.outline import LEGS, outline_map
 from gaitstream.recognition.ranker import Floats
-from gaitstream.synthetic.body import PLAIN, WALK_VARIATION, Outfit, Person, draw, pose
+from gaitstream.synthetic.body import PLAIN, Outfit, Person, draw, pose
 from gaitstream.synthetic.faults import FLOOR_PX, HEIGHT_PX, SIDE_PX, spoil
 
 SEED = 0
@@ -32,9 +32,9 @@ class Site:
     """How one camera sees the people who pass it. Distances are in body heights."""
 
     view_deg: float
-    tilt_deg: float = 8.0
-    distance: float = 4.0
-    both_ways: bool = False
+    tilt_deg: float
+    distance: float
+    both_ways: bool
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> Self:
@@ -43,16 +43,13 @@ class Site:
         return cls(view_deg, rng.uniform(0, 16), rng.uniform(2.5, 7), rng.random() < 0.5)
 
 
-def generated_walk(
-    person: Person, outfit: Outfit, site: Site, rng: np.random.Generator, other_day: bool = False
-) -> Walk:
-    """Return one cycle with a camera's faults, and the changes of a minute or of a day."""
-    if other_day:
-        person = replace(person, hip_swing=person.hip_swing * rng.normal(1, PACE))
-    person = person.varied(rng, VARIATION if other_day else WALK_VARIATION)
+def generated_walk(person: Person, outfit: Outfit, site: Site, rng: np.random.Generator) -> Walk:
+    """Return one cycle on some day, with a camera's faults."""
+    person = replace(person, hip_swing=person.hip_swing * rng.normal(1, PACE))
+    person = person.varied(rng, VARIATION)
     body = pose(person, outfit, rng.random() + np.arange(FRAMES) / FRAMES)
     returning = site.both_ways and rng.random() < 0.5
-    view_deg = site.view_deg + rng.normal(0, STRAY_DEG) * other_day + 180 * returning
+    view_deg = site.view_deg + rng.normal(0, STRAY_DEG) + 180 * returning
     sweep_deg = rng.uniform(0, 18) * np.sin(np.radians(view_deg))
     views_deg = view_deg + sweep_deg * rng.permutation(np.linspace(-1, 1, FRAMES))
     tilt_deg, feet_xy = site.tilt_deg + rng.normal(0, 2), (SIDE_PX / 2, FLOOR_PX)
@@ -93,7 +90,7 @@ def _outlines(site: Site, rng: np.random.Generator) -> list[Floats]:
     person, outlines = Person.random(rng), []
     for walk in range(WALKS):
         outfit = PLAIN if walk < WALKS // 2 else Outfit.random(rng)
-        outlines.append(outline_map(generated_walk(person, outfit, site, rng, other_day=True)))
+        outlines.append(outline_map(generated_walk(person, outfit, site, rng)))
     return outlines
 
 

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaitstream.recognition.description import describe
+from gaitstream.recognition.outline import COLUMNS, DIRECTIONS, ROWS, outline_map
+from tests.recognition.walkers import walk_from, walk_of
+
+RIGHT, DOWN, LEFT, UP = 0, 2, 4, 6
+
+
+def frames_of(person=0):
+    return walk_of(person).cycles[0].silhouettes
+
+
+def change(frames, other):
+    first, second = outline_map(walk_from(frames)), outline_map(walk_from(other))
+    return np.linalg.norm(first - second) / np.linalg.norm(first)
+
+
+def test_each_side_of_a_post_lands_in_its_own_direction():
+    post = np.zeros((5, 64, 64), bool)
+    post[:, :62, 26:38] = True
+    outline = outline_map(walk_from(post))
+    assert outline.shape == (ROWS, COLUMNS, DIRECTIONS)
+    middle = outline[ROWS // 2]
+    assert middle[:, LEFT].argmax() - middle[:, RIGHT].argmax() == 6  # 12 pixels.
+    assert not middle[:, [UP, DOWN]].any()
+    assert outline[:, :, DOWN].sum(axis=1).argmax() == 0
+    assert outline[:, :, UP].sum(axis=1).argmax() >= ROWS - 2
+
+
+@given(st.integers(-6, 6))
+def test_where_the_walker_stands_does_not_matter(shift):
+    assert change(frames_of(), np.roll(frames_of(), shift, axis=2)) < 0.05
+
+
+def test_a_crooked_camera_matters_less_than_who_walks():
+    frames = frames_of()
+    rows = [np.roll(frames[:, row], round((row - 32) / 16), axis=1) for row in range(64)]
+    assert change(frames, np.stack(rows, axis=1)) < 0.5 * change(frames, frames_of(1))
+
+
+def test_the_order_and_repeating_of_frames_do_not_matter():
+    assert change(frames_of(), np.concatenate([frames_of()[::-1], frames_of()])) < 1e-5
+
+
+def test_frames_that_swallowed_the_background_are_left_out():
+    assert change(frames_of(), np.concatenate([frames_of(), np.ones((3, 64, 64), bool)])) < 0.05
+
+
+@given(st.integers(1, 12), st.floats(0, 1), st.integers(0, 99))
+def test_noise_is_finite_and_illegible(frames, density, seed):
+    description = describe(
+        walk_from(np.random.default_rng(seed).random((frames, 64, 64)) < density)
+    )
+    assert np.isfinite(description.coordinates).all()
+    assert not description.legible
+
+
+@pytest.mark.parametrize(("view", "folded"), [(0, 10), (45, 45), (90, 80), (135, 45), (180, 10)])
+def test_the_angle_is_estimated(view, folded):
+    described = [describe(walk_of(person, view_deg=view)) for person in range(4)]
+    assert all(each.legible for each in described)
+    assert np.mean([each.angle_deg for each in described]) == pytest.approx(folded, abs=12)
