@@ -15,8 +15,8 @@ from gaitstream.vision.grid import Image
 from gaitstream.vision.outline import TREES_FILE, detail_grid
 from gaitstream.vision.trees import DEPTH, Cues, Trees
 
-STILLS = 5000
-PIXELS = 400
+STILLS = 6000
+PIXELS = 300
 """Taken from each still. Neighbours are alike, so more stills teach more than more pixels."""
 TREES = 12
 """In each stage. Each costs about 8 microseconds a walker and frame."""
@@ -45,8 +45,10 @@ def _pixels(still: Still, stages: list[Trees], rng: Generator) -> tuple[Cues, Im
     for trees in stages:
         log_odds += trees.log_odds(cues)
         cues = evidence.given(log_odds)
-    # The soles set a silhouette's scale, so the lower rows are drawn more often.
-    chosen = (rng.random(PIXELS) ** 0.7 * len(log_odds)).astype(np.intp)
+    # The head and the feet set a silhouette's scale, so their rows are drawn more often.
+    share = (np.arange(grid.rows) - rows.start) / (rows.stop - rows.start)
+    chance = np.repeat(np.where(np.abs(np.abs(share - 0.5) - 0.43) < 0.12, 2.5, 1), grid.columns)
+    chosen = rng.choice(len(chance), PIXELS, p=chance / chance.sum())
     return cues[:, chosen], grid.sample([still.cover])[0].take(chosen) > 0.5, log_odds[chosen]
 
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from gaitstream.synthetic.body import Material, Outfit, Person, draw, pose
+from gaitstream.synthetic.body import Capsule, Material, Outfit, Person, draw, pose
 from gaitstream.vision.blobs import blobs_of
 from gaitstream.vision.boxes import shared
 from gaitstream.vision.change import Limits
@@ -112,18 +112,29 @@ def _cloth(rng: Generator, level: float) -> float:
     return float(rng.choice(greys, p=[0.35, 0.35, 0.3]))
 
 
+def _body(rng: Generator) -> list[Capsule]:
+    """Pose someone in loose clothes and real shoes, with the face in front of the hair."""
+    bare = Person.random(rng)
+    girth, foot, ankle, shoe = rng.uniform([0.95, 1, 1, 1], [1.15, 1.35, 1.3, 1.7])
+    dressed = replace(bare, girth=bare.girth * girth, foot=bare.foot * foot)
+    dressed = replace(dressed, ankle=bare.ankle * ankle, shoe=bare.shoe * shoe)
+    body = pose(dressed, Outfit.random(rng), rng.random(1))
+    hair = next(index for index, part in enumerate(body) if part.material == Material.HAIR)
+    skull, forwards = body[hair - 1], np.array([rng.uniform(0.015, 0.03), -0.015, 0])
+    face = replace(skull, start=skull.start + forwards, start_radius=rng.uniform(0.03, 0.04))
+    return [*body[: hair + 1], face, *body[hair + 1 :]]
+
+
 def _person(
     rng: Generator, feet_xy: tuple[float, float], height: float, level: float
 ) -> tuple[Image, Image]:
     """Return a person's colours, already multiplied by their cover, and the cover."""
-    build = Person.random(rng)
-    build = replace(build, girth=build.girth * rng.uniform(0.95, 1.2))  # Loose clothes.
-    body = pose(build, Outfit.random(rng), rng.random(1))
+    body = _body(rng)
     view_deg = rng.normal(rng.choice([90, 270]), 10) if rng.random() < 0.7 else rng.uniform(0, 360)
     colours = np.array(
         [[*_colour(rng, _cloth(rng, level), rng.choice([2, 12])), 255] for _ in Material]
     )
-    colours[Material.SKIN, :3] = level * rng.uniform(0.6, 1.4), 116, 143
+    colours[Material.SKIN, :3] = level * rng.uniform(0.55, 1.3), 116, 143
     for material in (Material.HAIR, Material.SHOES):
         if rng.random() < 0.5:
             colours[material, 0] = rng.uniform(15, 75)
@@ -152,6 +163,7 @@ def _folds(rng: Generator, cover: Image) -> Image:
     rounded = _blur(cover, 2)
     down, across = np.gradient(rounded)
     shading = 1 + rng.normal() * across + rng.uniform(0, 0.6) * down
+    shading += rng.normal(0, 3) * np.gradient(_blur(cover, 5, 2), axis=1)  # Light from one side.
     shading -= rng.uniform(0, 0.5) * (1 - rounded)
     shading += _between(rng, 0.02, 0.2) * _blotches(rng, rng.uniform(6, 14), rng.uniform(10, 25))
     shading += _between(rng, 0.01, 0.14) * _blotches(rng, rng.uniform(2, 4), rng.uniform(2, 7))

@@ -1,6 +1,6 @@
 """The background model made for walkers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -67,12 +67,12 @@ class WalkerSubtractor:
         mask = outline(grid.sample(planes_of(frame)), self._scenery.view(grid), grid.cells(box))
         return Cutout(mask, grid.region)
 
-    def stirred(self, frame: Frame) -> bool:
+    def stirred(self, frame: Frame, ignores: Callable[[Box], bool] = lambda _: False) -> bool:
         if self._scenery is None or not self._scenery.suits(frame):
             return True
         glance = self._scenery.glance(frame)
-        switched = self._switched(glance, self._stirred_share)
-        return switched or bool(blobs_of(glance.change.solid, self._scenery.grid))
+        blobs = blobs_of(glance.change.solid, self._scenery.grid)
+        return self._switched(glance, self._stirred_share) or not all(ignores(b.box) for b in blobs)
 
     @staticmethod
     def _switched(glance: Glance, stirred_before: float) -> bool:

@@ -83,8 +83,8 @@ def _as_one(a: Piece, b: Piece) -> Piece | None:
     if width > max(STRIDE * height, a[2] - a[0]):
         return None
     aligned = overlap / min(a[2] - a[0], b[2] - b[0])
-    head = b[4] < 0.3 * a[4] and b[3] - b[1] < 0.25 * height and aligned >= 0.3
-    halves = aligned >= 0.6 and gap < 0.6 * MAX_GAP * height
+    head = b[4] < 0.3 * a[4] and max(b[2] - b[0], b[3] - b[1]) < 0.25 * height and aligned >= 0.3
+    halves = aligned >= 0.6 and gap < 0.6 * MAX_GAP * height and b[2] - b[0] < 3 * (b[3] - b[1])
     stacked = (head or halves) and height <= MAX_SLENDERNESS * width
     limb = b[4] < 0.15 * a[4] and b[3] - b[1] < 0.3 * height and gap < 0.05 * height
     return (left, top, right, bottom, a[4] + b[4]) if stacked or limb else None

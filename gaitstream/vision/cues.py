@@ -88,6 +88,7 @@ class Evidence:
             _shifted(wide, -13),
             close(near, 1, 17),
             close(near, 19, 1),
+            close(near, 9, 7),
             _signed(np.broadcast_to(off_trunk, body.shape), 2),
             *self._against_shade(body),
         )
@@ -104,6 +105,7 @@ class Evidence:
         return [
             _signed(shade, 200),
             _signed(rest / self._scene, 100),
+            cv2.convertScaleAbs(rest, None, 6 / self._noise),
             mean(cv2.convertScaleAbs(size, None, 50 / self._noise), 7, 5),
             _share(cv2.convertScaleAbs(rest), largest(size, 5, 5), self._noise),
             cv2.convertScaleAbs(from_body, None, 4 / self._noise),

@@ -1,6 +1,6 @@
 """What a background model reports, and what every background model offers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -53,5 +53,5 @@ class Subtractor(Protocol):
     def cut(self, frame: Frame, box: Box) -> Cutout:
         """Cut out the body in `box` from the frame that `update` saw last."""
 
-    def stirred(self, frame: Frame) -> bool:
-        """Say whether `frame` differs from the background. Learns nothing."""
+    def stirred(self, frame: Frame, ignores: Callable[[Box], bool] = lambda _: False) -> bool:
+        """Say whether `frame` differs from the background in a box that counts. Learns nothing."""

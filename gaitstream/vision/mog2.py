@@ -1,6 +1,6 @@
 """OpenCV's MOG2 at its default settings, on every pixel: the baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -38,7 +38,7 @@ class Mog2Subtractor:
         grid = detail_grid(box, frame.luma.shape)
         return Cutout(_cleaned(grid.sample([self.mask])[0]).view(np.bool_), grid.region)
 
-    def stirred(self, frame: Frame) -> bool:
+    def stirred(self, frame: Frame, ignores: Callable[[Box], bool] = lambda _: False) -> bool:
         return True
 
 

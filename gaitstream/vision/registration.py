@@ -75,7 +75,7 @@ class Registration:
         fit = self._descend(fit, seen, free)
         if fit.misfit > WORTH_A_JUMP * max(last.misfit, MIN_NOISE) and min(luma.shape) > DETAIL:
             jumped = self._moved(fit, _jump(luma, fit.stored[0]), seen, free)
-            if WORTH_A_JUMP * jumped.misfit < fit.misfit:
+            if WORTH_A_FIT * jumped.misfit < fit.misfit:
                 return self._descend(jumped, seen, free)
         return fit
 

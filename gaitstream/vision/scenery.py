@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitstream.vision.backdrop import Backdrop, Look, median_of
 from gaitstream.vision.change import MIN_CONTRAST, SIGMAS, Change, Limits
-from gaitstream.vision.filters import largest, mean, smooth
+from gaitstream.vision.filters import largest, mean, smallest, smooth
 from gaitstream.vision.frame import Box, Frame
 from gaitstream.vision.grid import Grid, Image, Samples, planes_of, small_grid
 from gaitstream.vision.registration import Fit, Registration
@@ -64,6 +64,7 @@ class Scenery:
     def from_frames(cls, frames: Sequence[Frame]) -> "Scenery":
         """Take each pixel's median, once roughly and then with the camera's movement undone."""
         rough = cls(_medians([planes_of(frame) for frame in frames]), frames[0].time_s)
+        rough._sharpen(frames[0])
         fit, looks = rough._fit, []
         for frame in frames:
             luma = rough.grid.sample([frame.luma])[0]
@@ -78,6 +79,14 @@ class Scenery:
         scenery._variance = np.minimum(noise, 2 * float(np.median(noise[::4, ::4])) + 1) ** 2
         scenery._survey(scenery._backdrop.catch_up(looks[0]))
         return scenery
+
+    def _sharpen(self, frame: Frame) -> None:
+        """Take all but the walkers from `frame`, since a drifting camera's median is a blur."""
+        glance = self.glance(frame)
+        walkers = _bulky(glance.change.changed, 15)
+        look = self._backdrop.catch_up(glance.fit.look)
+        self._backdrop.learn(planes_of(frame), look.pose, 1, 1 - walkers)
+        self._survey(look)
 
     def suits(self, frame: Frame) -> bool:
         """Say whether `frame` has the same size and planes."""
@@ -102,7 +111,7 @@ class Scenery:
     def accept(self, frame: Frame, glance: Glance, protect: Sequence[Box]) -> None:
         """Go on from `glance`, and learn from it if a lesson is due."""
         self._fit, self._expected, self._limits = glance.fit, glance.expected, glance.limits
-        self._busy = largest(glance.change.changed, 5, 5)
+        self._busy = _bulky(glance.change.changed, 7)
         elapsed_s = frame.time_s - self._learnt_s
         if not 0 <= elapsed_s < self._lesson_s:
             self._learn(frame, glance, protect, max(elapsed_s, 0))
@@ -126,10 +135,19 @@ class Scenery:
         self._age_s *= self._busy
         self._still_s = (self._still_s + np.float32(elapsed_s)) * still
         stale = ((self._age_s > ABSORB_S) & unprotected) | _ghosts(glance, self._still_s > GHOST_S)
+        if look.pose is not self._fit.look.pose:
+            stale |= self._uncovered() & unprotected
         if stale.any():
             self._backdrop.learn(planes, look.pose, 1, stale)
         self._age_s *= 1 - stale
         self._survey(look)
+
+    def _uncovered(self) -> Image:
+        """Return the rim of the picture that the camera has drifted onto."""
+        to_frame, whole = self.grid.to_frame, np.zeros_like(self._busy)
+        pose = np.linalg.inv(to_frame) @ self._fit.look.pose @ to_frame
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(whole, pose[:2], whole.shape[::-1], flags=flags, borderValue=1)
 
     def _outside(self, boxes: Sequence[Box], margin: float) -> Image:
         """Return where no box is within `margin` of its own height."""
@@ -149,6 +167,11 @@ class Scenery:
 
 def _medians(frames: Sequence[Sequence[Image]]) -> list[Image]:
     return [median_of(planes) for planes in zip(*frames, strict=True)]
+
+
+def _bulky(changed: Image, reach: int) -> Image:
+    """Return what is near a change that is more than a line, which a misplaced edge would leave."""
+    return largest(smallest(changed, 5, 2), reach + 4, reach)
 
 
 def _rate(elapsed_s: float, constant_s: float) -> float:

@@ -92,6 +92,7 @@ def test_stirred_sees_half_a_walker_and_learns_nothing():
         subtractor.prime([frame_of(scene.frame(time_s), time_s) for time_s in range(5)])
     assert not asked.stirred(frame_of(scene.frame(4.5), 4.5))
     assert asked.stirred(frame_of(scene.frame(5), 5))
+    assert not asked.stirred(frame_of(scene.frame(5), 5), ignores=lambda box: box[0] > 250)
     assert asked.stirred(frame_of(faults.lights(0)(scene.frame(4.6), 4.6), 4.6))
     frame = frame_of(scene.frame(6), 6)
     movement = asked.update(frame)
