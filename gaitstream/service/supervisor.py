@@ -18,6 +18,7 @@ from gaitstream.gallery import people
 from gaitstream.gallery.store import Gallery
 from gaitstream.service.broker import Broker, open_broker
 from gaitstream.service.child import start_worker
+from gaitstream.service.claims import claim_cameras
 from gaitstream.service.deliver import sink_pumps
 from gaitstream.service.erasure import catch_up
 from gaitstream.service.follower import Follower
@@ -61,7 +62,7 @@ def run(
             if not live:
                 raise SetupError(f"The gallery is empty. {advice}")
             log.warning("The gallery is empty, so every walker will be unknown. %s", advice)
-    with open_broker(settings, live=live) as broker, ExitStack() as cleanup:
+    with claim_cameras(sources), open_broker(settings, live=live) as broker, ExitStack() as cleanup:
         if not _prepare(broker, settings, stop):
             return 0 if live else INTERRUPTED
         pipeline = _Pipeline(broker, settings, stop, on_progress, live=live)

@@ -144,6 +144,7 @@ def test_crashed_children_come_back_and_sigkill_leaves_nothing(enrolled, camera)
 
 def test_a_second_run_shares_the_server_and_takes_it_over(enrolled, footage, camera):
     with serving(camera, stdout=subprocess.PIPE) as first:
+        assert "already reads the camera" in gaitstream("run", camera, status=2).stderr
         result = gaitstream("run", "--json", "first", cwd=footage)
         assert who(result.stdout) == [("first", "first")]
         with open_broker(load_settings(), live=True) as second:
