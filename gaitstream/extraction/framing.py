@@ -6,7 +6,7 @@ from gaitstream.gait.drops import Drop
 from gaitstream.vision import boxes
 from gaitstream.vision.foreground import Cutout
 from gaitstream.vision.frame import Box, Frame
-from gaitstream.vision.silhouette import Outline, outline_of
+from gaitstream.vision.silhouette import Outline, Series, outline_of
 
 MIN_HEIGHT_PX = 40
 """Below this a leg is under three pixels wide."""
@@ -18,7 +18,9 @@ REMNANT = 0.65
 """An outline under this share of its blob's height is a scrap of body or shadow."""
 FOOT = 1.15
 """Feet are this many times wider than ankles, so a body that ends wider has not lost them."""
-CROWN, SOLE = 0.13, 0.1
+HEAD = 0.7
+"""A head is narrower than this share of the chest, so a body that starts wider has lost it."""
+GRAZE = 0.1
 """Share of body height along which a head or a foot may graze the picture's edge."""
 RIM = 0.02
 """Share of the picture's height by which a blob, found on a coarse grid, stops short of an edge."""
@@ -29,14 +31,14 @@ EDGE_ROWS = 3
 def upright(box: Box, frame: Frame) -> bool:
     """Say whether a blob's size and shape could be a walker's."""
     height = boxes.height(box)
-    return height >= MIN_HEIGHT_PX and boxes.width(box) * frame.pixel_aspect < WIDEST * height
+    return height >= MIN_HEIGHT_PX and boxes.width(box) < WIDEST * height
 
 
 def box_fault(box: Box, frame: Frame) -> Drop | None:
     """Return why a blob is not worth cutting out."""
-    at_side = any(_edges_touched(box, frame)[::2])
+    at_side = any(_sides_touched(box, frame))
     if upright(box, frame):
-        sliver = boxes.width(box) * frame.pixel_aspect < 1.3 * REACH * boxes.height(box)
+        sliver = boxes.width(box) < 1.3 * REACH * boxes.height(box)
         return Drop.AT_SIDE if at_side and sliver else None
     if at_side:
         return Drop.AT_SIDE
@@ -46,28 +48,39 @@ def box_fault(box: Box, frame: Frame) -> Drop | None:
 def whole_outline(cutout: Cutout, box: Box, frame: Frame) -> tuple[Outline | None, Drop | None]:
     """Return the outline of the body in the blob `box`, or else why it is not whole."""
     mask, (rows, columns) = cutout.mask.view(np.uint8), frame.luma.shape
-    outline = outline_of(mask, cutout.region, frame.time_s, frame.pixel_aspect)
+    outline = outline_of(mask, cutout.region, frame.time_s)
     if outline is None:
         return None, Drop.BLANK
     if outline.bottom - outline.top < REMNANT * boxes.height(box):
         return None, Drop.SHAPE
     reach = REACH * boxes.height(box)
-    left, top, right, bottom = _edges_touched(box, frame)
-    beyond = columns * frame.pixel_aspect - outline.centre
+    left, right = _sides_touched(box, frame)
+    beyond = columns - outline.centre
     if (left and outline.centre < reach) or (right and beyond < reach):
         return None, Drop.AT_SIDE
-    share = boxes.width(cutout.region) * frame.pixel_aspect / mask.shape[1] / boxes.height(box)
-    if top and cutout.region[1] <= 0 and mask[:EDGE_ROWS].sum(axis=1).max() * share > CROWN:
+    if outline.top < outline.pixel_xy[1] / 2 and _lacks_head(_widths(outline)):
         return None, Drop.HEAD_CUT
-    if bottom and cutout.region[3] >= rows:
-        widths = mask.sum(axis=1) * share
-        sole, ankles = widths[-EDGE_ROWS:].max(), widths[-len(mask) // 10]
-        if sole > SOLE and sole < FOOT * ankles:
-            return None, Drop.FEET_CUT
+    at_bottom = outline.bottom > rows - outline.pixel_xy[1] / 2 and rows - box[3] < RIM * rows
+    if at_bottom and _lacks_feet(_widths(outline)):
+        return None, Drop.FEET_CUT
     return outline, None
 
 
-def _edges_touched(box: Box, frame: Frame) -> list[bool]:
-    """Return whether a blob is at the picture's left, top, right and bottom."""
+def _widths(outline: Outline) -> Series:
+    """Return how much of each row is filled, in body heights."""
+    pixel = outline.pixel_xy[0] / (outline.bottom - outline.top)
+    return np.asarray(np.count_nonzero(outline.mask, axis=1) * pixel)
+
+
+def _lacks_head(widths: Series) -> bool:
+    chest = widths[len(widths) // 5 : len(widths) // 3 + 1].mean()
+    return bool(widths[:EDGE_ROWS].max() > max(GRAZE, HEAD * chest))
+
+
+def _lacks_feet(widths: Series) -> bool:
+    return bool(GRAZE < widths[-EDGE_ROWS:].max() < FOOT * widths[-len(widths) // 10])
+
+
+def _sides_touched(box: Box, frame: Frame) -> tuple[bool, bool]:
     rows, columns = frame.luma.shape
-    return [gap < RIM * rows for gap in (box[0], box[1], columns - box[2], rows - box[3])]
+    return box[0] < RIM * rows, columns - box[2] < RIM * rows

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 
 from gaitstream.gait.drops import Drop
-from gaitstream.gait.period import PATIENCE_S, TYPICAL_CYCLE_S, WINDOW_S
+from gaitstream.gait.period import CLEAR_DIP, PATIENCE_S, TYPICAL_CYCLE_S, WINDOW_S, Rhythm
 from gaitstream.gait.run import Found, Run
 from gaitstream.vision.silhouette import Outline
 
@@ -20,8 +20,6 @@ WORTH_A_CYCLE = 0.2
 """Share of a cycle that a run's last frames must fill to earn an overlapping cycle."""
 MIN_FRAMES = 5
 """Fewer show too few poses to tell a walk by."""
-WALKER_DIP = 0.2
-"""Legs must repeat this well to start a slow or head-on walk, which has little else to show."""
 
 
 class CycleDetector:
@@ -85,8 +83,7 @@ class CycleDetector:
         span_s = self._run[-1].time_s - self._run[0].time_s
         rhythm = run.rhythm()
         known = self._period_s or self._trusted
-        clear = rhythm and (known or run.brisk or rhythm.dip >= WALKER_DIP)
-        if rhythm and clear and (final or span_s >= rhythm.needs_s):
+        if rhythm and _believed(rhythm, span_s, final, doubted=not (known or run.brisk)):
             return self._close(run, rhythm.period_s, final)
         if not final and span_s < WINDOW_S:
             return []
@@ -141,6 +138,13 @@ class CycleDetector:
         self._run, self._used = self._run[self._used + count :], 0
         self._period_s, self.fault = None, fault
         return []
+
+
+def _believed(rhythm: Rhythm, span_s: float, final: bool, doubted: bool) -> bool:
+    """A slow or head-on mover is `doubted`: a clear repeat is its only proof of walking."""
+    if doubted:
+        return rhythm.dip >= CLEAR_DIP and span_s >= rhythm.needs_s
+    return final or span_s >= rhythm.needs_s
 
 
 def _frame_s(outlines: list[Outline]) -> float:

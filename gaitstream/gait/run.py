@@ -20,6 +20,8 @@ HEIGHT_GAIN = 0.2
 """A frame that is taller than the walker by a larger share has something else joined to it."""
 SOUND = 0.6
 """Share of a cycle's frames that must have neither fault."""
+COVERED = 0.65
+"""Share of a cycle that its frames must cover. Fewer would show some poses and never others."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,6 +62,8 @@ class Run:
             return fault
         if len(keep) < (1 if trusted else SOUND * len(outlines)):
             return Drop.SHAPE
+        if len(outlines) * np.median(np.diff(path.time_s)) < COVERED * period_s:
+            return Drop.SHORT
         if len(keep) > MAX_CYCLE_FRAMES:
             keep = keep[np.arange(MAX_CYCLE_FRAMES) * len(keep) // MAX_CYCLE_FRAMES]
         silhouettes = normalise([outlines[index] for index in keep], path[keep], SIZE) > 127

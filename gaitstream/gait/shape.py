@@ -4,11 +4,12 @@ Widths are shares of body height. The limits leave room for coats, bags and ragg
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaitstream.gait.drops import Drop
 from gaitstream.gait.period import legs_of
 from gaitstream.gait.walk import SIZE
-from gaitstream.gait.walking import BRISK, Heading
+from gaitstream.gait.walking import BRISK, SIDEWAYS, Heading
 from gaitstream.vision.foreground import Mask
 from gaitstream.vision.frame import Plane
 
@@ -19,12 +20,18 @@ BROW, TRUNK, SHINS = slice(1, 4), slice(6, 16), slice(24, 29)
 
 TRUNK_WIDTH = (0.07, 0.42)
 """From a slim side view with holes in it to a padded coat from the front."""
-SHOULDERS = 0.15
-"""The narrowest trunk from the front or back, where width and a head are the main evidence."""
+SHOULDERS = 0.18
+"""The narrowest trunk from the front or back."""
+HEAD, SHIN = 0.6, 0.85
+"""From there, the head and the shins are under these shares of the trunk's width."""
+FLICKER = 0.12
+"""And the trunk changes less than this, as variance over area."""
 SOLID = 0.68
 """Each row of a trunk has a pixel that is set in at least this share of frames, on average."""
 ONE_HEAD, HOOD = 0.2, 0.28
 """A wider head is suspect, and one wider than a hood is two."""
+NO_HEAD = 0.5
+"""Even a mask that has lost its head starts narrower than this. Noise and photographs do not."""
 LEGS_TOGETHER = 0.24
 """One walker's shins close to less than this in each step. Two walkers' shins never do."""
 THIRD_LEG = 0.25
@@ -38,7 +45,8 @@ STRIDING = 0.12
 def shape_fault(silhouettes: Plane, heading: Heading, trusted: bool) -> Drop | None:
     """Return why coarse silhouettes are not one walker's. `trusted` ones are known to be human."""
     frames = silhouettes > 127
-    if _two_people(frames) or not (trusted or _human(frames, heading)):
+    plausible = np.median(_spans(frames[:, BROW])) < NO_HEAD if trusted else _human(frames, heading)
+    if not plausible or _two_people(frames):
         return Drop.SHAPE
     legs = legs_of(silhouettes)
     swing = legs.var(axis=0).sum() / max(legs.mean(axis=0).sum(), 1)
@@ -47,15 +55,21 @@ def shape_fault(silhouettes: Plane, heading: Heading, trusted: bool) -> Drop | N
 
 def _human(frames: Mask, heading: Heading) -> bool:
     gei = frames.mean(axis=0)
-    head, trunk, shins = (gei[rows].mean() for rows in (BROW, TRUNK, SHINS))
-    head_on = heading.direction in ("towards", "away")
     return bool(
-        trunk > TRUNK_WIDTH[0]
+        gei[TRUNK].mean() > TRUNK_WIDTH[0]
         and np.median(_spans(frames[:, TRUNK])) < TRUNK_WIDTH[1]
         and gei[TRUNK].max(axis=1).mean() > SOLID
         and np.median(_spans(frames[:, BROW])) < HOOD
-        and (not head_on or (trunk > SHOULDERS and 0 < head < 0.7 * trunk and 0 < shins < trunk))
+        and (abs(heading.right) >= SIDEWAYS or _human_from_the_front(gei))
     )
+
+
+def _human_from_the_front(gei: NDArray[np.float64]) -> bool:
+    """With no stride to see, the shape has to say more: a head, shoulders and a trunk at rest."""
+    head, trunk, shins = (gei[rows].mean() for rows in (BROW, TRUNK, SHINS))
+    flicker = (gei[TRUNK] * (1 - gei[TRUNK])).mean() / trunk
+    narrow_ends = 0 < head < HEAD * trunk and 0 < shins < SHIN * trunk
+    return bool(trunk > SHOULDERS and flicker < FLICKER and narrow_ends)
 
 
 def _two_people(frames: Mask) -> bool:
@@ -68,7 +82,7 @@ def _two_people(frames: Mask) -> bool:
     return sum(map(int, (wide_head, apart, third_leg))) >= 2
 
 
-def _spans(frames: Mask) -> np.ndarray:
+def _spans(frames: Mask) -> NDArray[np.float64]:
     """Return each row's width from its first pixel to its last."""
     inner = COARSE - frames.argmax(axis=2) - frames[..., ::-1].argmax(axis=2)
     return np.where(frames.any(axis=2), inner / COARSE, 0)

@@ -11,8 +11,8 @@ GOOD_HEIGHT_PX = 100
 """From here on a silhouette is scaled down to its final size, which smooths its edge."""
 GOOD_FPS = 10
 """Below this a step has under five frames, and the GEI depends on where they fall."""
-NOTABLE = 0.3
-"""A reason is worth advice when it drops this many frames for each silhouette that is cut out."""
+NOTABLE = 0.2
+"""A reason is worth advice when it has this share of the drops, and of the silhouettes."""
 
 REMEDIES = {
     Drop.BLANK: "Most masks are blank or all white. A walker must be light on a dark ground.",
@@ -31,7 +31,7 @@ REMEDIES = {
     Drop.NOT_WALKING: "Things move with no legs swinging. Check that nothing hides people's legs.",
     Drop.SHORT: "Walkers are in view for under one cycle. Cover at least 4 m of their path.",
 }
-USUAL = (Drop.BLANK, Drop.OUTSIDE, Drop.AT_SIDE)
+USUAL = (Drop.BLANK, Drop.OUTSIDE, Drop.AT_SIDE, Drop.SHORT)
 """A good camera has these too, so they get advice only when there was no walk."""
 
 
@@ -66,11 +66,11 @@ def _on_size(record: Record) -> list[str]:
 def _on_drops(record: Record) -> list[str]:
     tally = record.tally
     main = None if tally.walks else tally.main_drop()
+    notable = NOTABLE * max(tally.silhouettes, tally.drops.total())
     return [
         REMEDIES[drop]
         for drop, count in tally.drops.most_common()
-        if drop in REMEDIES
-        and (drop == main or (drop not in USUAL and count > max(NOTABLE * tally.silhouettes, 10)))
+        if drop in REMEDIES and (drop == main or (drop not in USUAL and count > notable))
     ]
 
 

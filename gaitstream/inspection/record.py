@@ -114,7 +114,8 @@ class Record:
         self.size, self.seconds = (frame.luma.shape[1], frame.luma.shape[0]), frame.time_s
         if self.first_view is None:
             self.first_view = annotated(frame, tracks, self._options, VIEW_PX)
-        if tracks and self.views.wants_next():
+        in_view = any(seen.outline or seen.drop not in (None, Drop.AT_SIDE) for seen in tracks)
+        if in_view and self.views.wants_next():
             self.views.add(annotated(frame, tracks, self._options, VIEW_PX))
         if tracks and self.heights.wants_next():
             self.heights.add(max(boxes.height(seen.box_xyxy) for seen in tracks))

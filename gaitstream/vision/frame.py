@@ -12,7 +12,7 @@ Box = tuple[int, int, int, int]
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """An upright 8-bit picture. Planes may be views of the decoder's memory: never write to one."""
+    """An upright 8-bit picture with square pixels. Its planes may be the decoder's: never write."""
 
     time_s: float
     """Seconds since the source's first frame. Always increases."""
@@ -20,7 +20,5 @@ class Frame:
     """Shape (height, width)."""
     chroma: tuple[Plane, Plane] | None = None
     """U and V at half of the luma's size, rounded up; None for a grey pixel format."""
-    pixel_aspect: float = 1.0
-    """Width of a pixel over its height."""
     restart: bool = False
     """This frame does not follow on from the one before, so every track ends before it."""

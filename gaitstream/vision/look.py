@@ -29,7 +29,7 @@ def look_of(outline: Outline, frame: Frame) -> Look:
         if not len(columns):
             return ()
         across = outline.origin_xy[0] + (columns + 0.5) * outline.pixel_xy[0]
-        x = (across / frame.pixel_aspect).astype(np.intp)
+        x = across.astype(np.intp)
         y = int(outline.origin_xy[1] + (row + 0.5) * outline.pixel_xy[1])
         look.append(float(frame.luma[y, x].sum()) / len(x))
         for plane in frame.chroma or ():

@@ -25,7 +25,7 @@ STIFFNESS = np.diag([0.1, 0.01, 0.01])
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Outline:
-    """One frame's mask of one walker. Lengths are in picture rows, so pixel aspect is undone."""
+    """One frame's mask of one walker. Lengths are in pixels of the picture."""
 
     time_s: float
     mask: Plane
@@ -59,14 +59,14 @@ class Path:
         return Path(time_s, top, height, centre, self.precut)
 
 
-def outline_of(mask: Plane, box: Box, time_s: float, pixel_aspect: float = 1.0) -> Outline | None:
+def outline_of(mask: Plane, box: Box, time_s: float) -> Outline | None:
     """Measure a mask that covers `box` at any resolution. Return None if it is empty."""
     x, y, width, height = cv2.boundingRect(mask)
     if not height:
         return None
-    across = (box[2] - box[0]) * pixel_aspect / mask.shape[1]
+    across = (box[2] - box[0]) / mask.shape[1]
     down = (box[3] - box[1]) / mask.shape[0]
-    left, top = box[0] * pixel_aspect + x * across, box[1] + y * down
+    left, top = box[0] + x * across, box[1] + y * down
     bottom = top + height * down
     body: Plane = cv2.compare(mask[y : y + height, x : x + width], 0, cv2.CMP_GT)  # type: ignore[call-overload]
     if height > MAX_MASK_ROWS:
@@ -101,7 +101,7 @@ def _curve(time_s: Series, values: Series, tolerance: float) -> Series:
     offsets, apart = time_s - time_s.mean(), len(values) // 3
     slopes = (values[apart:] - values[:-apart]) / (offsets[apart:] - offsets[:-apart])
     line = _middle(slopes) * offsets
-    curve = line + _middle(values - line)
+    curve: Series = line + _middle(values - line)
     basis = np.vander(offsets, 3)
     for _ in range(2):
         weighted = basis.T / (1 + ((values - curve) / tolerance) ** 2) ** 2

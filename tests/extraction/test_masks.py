@@ -6,6 +6,8 @@ from itertools import cycle, islice
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gaitstream.errors import InputError
 from gaitstream.extraction.pipeline import extract
@@ -13,7 +15,7 @@ from gaitstream.extraction.silhouettes import follow_masks, walks_from_masks
 from gaitstream.extraction.tally import Tally
 from gaitstream.extraction.watcher import MAX_WALKERS
 from gaitstream.gait.drops import Drop
-from gaitstream.gait.walk import MAX_WALK_CYCLES, SIZE
+from gaitstream.gait.walk import MAX_CYCLE_FRAMES, MAX_WALK_CYCLES, SIZE
 from gaitstream.settings.root import Settings
 from gaitstream.synthetic.body import silhouettes
 from gaitstream.synthetic.scene import Passage, Scene
@@ -104,6 +106,22 @@ def test_masks_with_no_walk_say_why(precut, frames, reason):
     tally = Tally()
     assert walks_from_masks(precut[frames], tally=tally) == []
     assert tally.why_nothing().startswith(reason)
+
+
+@pytest.mark.filterwarnings("error")
+@given(
+    seed=st.integers(0, 2**16),
+    shape=st.tuples(st.integers(1, 130), st.integers(1, 130)),
+    fps=st.sampled_from([1, 4, 7, 25, 240]),
+)
+def test_any_masks_give_sound_walks_or_none(seed, shape, fps):
+    rng = np.random.default_rng(seed)
+    noise = rng.random((40, *rng.integers(1, 12, 2))) + rng.random()
+    masks = [cv2.resize(each, shape) > 1 for each in noise]
+    for walk in walks_from_masks(masks, fps):
+        for each in walk.cycles:
+            assert 0 < len(each.silhouettes) <= MAX_CYCLE_FRAMES
+            assert np.isfinite([each.period_s, each.height_px, each.stride, each.gei.sum()]).all()
 
 
 def test_two_walkers_in_masks_are_not_alone():

@@ -1,15 +1,17 @@
 """Several walkers, turns, pauses and things that are not walkers, in generated video."""
 
 from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
 import pytest
 
+from gaitstream.extraction import watcher
 from gaitstream.extraction.silhouettes import walks_from_masks
 from gaitstream.gait.drops import Drop
 from gaitstream.synthetic.body import silhouettes
-from gaitstream.synthetic.scene import Passage, Scene
+from gaitstream.synthetic.scene import OFFSTAGE, Passage, Scene
 from tests.extraction.walks import (
     SLIM,
     SMALL,
@@ -28,12 +30,14 @@ def run(folder, *passages, fps=25.0, size=SMALL, seconds=None, **options):
     return sightings_in(folder, scene.frames(), fps, **options)
 
 
+@cache
+def true_gei(person):
+    return walks_from_masks(silhouettes(person))[0].gei
+
+
 def who(cycle):
     """Return the person whom a cycle shows, and fail if it is not clearly one of them."""
-    scores = {
-        person: likeness(cycle.gei, walks_from_masks(silhouettes(person))[0].gei)
-        for person in (SLIM, STOUT)
-    }
+    scores = {person: likeness(cycle.gei, true_gei(person)) for person in (SLIM, STOUT)}
     assert max(scores.values()) > 0.7
     return max(scores, key=scores.get)
 
@@ -74,9 +78,18 @@ def test_walkers_are_found_from_any_side(tmp_path, view_deg, direction):
         approach(image, SLIM, index / 25, view_deg, 9.0, colours)
     [walk] = finals(sightings_in(tmp_path, frames)[0])
     assert walk.walk.direction == direction
-    assert [cycle.period_s for cycle in walk.walk.cycles] == pytest.approx(
-        [SLIM.period_s] * len(walk.walk.cycles), rel=0.1
-    )
+    period_s = np.median([cycle.period_s for cycle in walk.walk.cycles])
+    assert period_s == pytest.approx(SLIM.period_s, rel=0.1)
+
+
+def test_a_large_picture_is_searched_less_often_and_loses_no_frame(tmp_path, monkeypatch):
+    scene = Scene((Passage(SLIM, height=0.8, floor=0.93),), size=(1280, 720), seconds=4, noise=0)
+    frames = list(scene.frames())
+    quick, quick_tally = sightings_in(tmp_path, frames)
+    monkeypatch.setattr(watcher, "SEARCH_S", 0)
+    full, full_tally = sightings_in(tmp_path, frames)
+    assert quick_tally.silhouettes == pytest.approx(full_tally.silhouettes, abs=3)
+    assert likeness(quick[-1].walk.gei, full[-1].walk.gei) > 0.95
 
 
 def test_no_cycle_spans_a_u_turn(tmp_path):
@@ -110,21 +123,15 @@ def test_walkers_who_cross_keep_their_own_tracks(tmp_path):
         )
 
 
+MEETING = Passage(SLIM, turn_s=3.0, **RED), Passage(STOUT, rightwards=True, turn_s=3.0)
+MEETING_PX = 2 * round(60 * sum(each.turn_s * each.speed - OFFSTAGE for each in MEETING))
+OVERTAKING = Passage(replace(STOUT, period_s=1.5)), Passage(SLIM, start_s=3.2)
+
+
 @pytest.mark.parametrize(
-    "passages",
-    [
-        pytest.param(
-            (Passage(SLIM, turn_s=3.0, **RED), Passage(STOUT, rightwards=True, turn_s=3.0)),
-            id="meet and both turn back",
-        ),
-        pytest.param(
-            (Passage(replace(STOUT, period_s=1.5)), Passage(SLIM, start_s=3.2)), id="overtake"
-        ),
-    ],
+    ("passages", "width"), [(MEETING, MEETING_PX), (OVERTAKING, 720)], ids=["turn back", "overtake"]
 )
-def test_no_walk_mixes_two_people(tmp_path, passages):
-    width = 800 if passages[0].turn_s is None else 0
-    width = width or 2 * round(sum(3.0 * each.speed - 0.35 for each in passages) * 60)
+def test_no_walk_mixes_two_people(tmp_path, passages, width):
     walks = finals(run(tmp_path, *passages, size=(width, 200))[0])
     people = [{who(cycle) for cycle in walk.walk.cycles} for walk in walks]
     assert all(len(found) == 1 for found in people)

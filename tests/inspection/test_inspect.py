@@ -19,6 +19,7 @@ from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film
 from gaitstream.video.source import source_from
 from tests.support.command import gaitstream
+from tests.support.rtsp import USER, RtspServer
 
 SIZE = (480, 200)
 
@@ -77,6 +78,15 @@ def test_mistakes_get_one_line_and_leave_no_file(tmp_path, monkeypatch, argument
     assert (result.exit_code, result.stderr.count("\n")) == (status, 1)
     assert message in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_live_camera_is_watched_for_a_while_and_its_password_is_not_shown(clip, tmp_path):
+    with RtspServer(tmp_path, password="sesame") as server:
+        server.publish(clip)
+        url = server.url(login=f"{USER}:sesame")
+        result = gaitstream("inspect", url, "--seconds", 3, cwd=tmp_path)
+    assert "480x200, 25.0 fps, 3.0 s" in result.stdout
+    assert "sesame" not in result.stdout + result.stderr
 
 
 def test_it_stops_after_the_given_seconds(clip):

@@ -12,9 +12,9 @@ from gaitstream.vision.silhouette import normalise, outline_of, path_of
 MASKS = silhouettes(Person(), seconds=1.2)
 
 
-def normalised(masks, x=0, y=0, pixel_aspect=1.0):
+def normalised(masks, x=0, y=0):
     outlines = [
-        outline_of(mask, (x, y, x + mask.shape[1], y + len(mask)), index / 25, pixel_aspect)
+        outline_of(mask, (x, y, x + mask.shape[1], y + len(mask)), index / 25)
         for index, mask in enumerate(masks)
     ]
     return normalise(outlines, path_of(outlines), 64) > 127
@@ -35,10 +35,10 @@ def test_the_body_fills_the_height_and_the_trunk_is_centred():
     assert np.nonzero(result[:, :32])[2].mean() == pytest.approx(31.5, abs=0.3)
 
 
-@given(st.integers(0, 4000), st.integers(0, 2000), st.floats(0.8, 3), st.floats(0.7, 1.5))
-def test_place_size_and_pixel_shape_do_not_matter(x, y, zoom, aspect):
-    masks = [cv2.resize(mask, None, fx=zoom / aspect, fy=zoom) > 127 for mask in MASKS]
-    result = normalised([mask.view(np.uint8) for mask in masks], x, y, aspect)
+@given(st.integers(0, 4000), st.integers(0, 2000), st.floats(0.8, 3))
+def test_place_and_size_do_not_matter(x, y, zoom):
+    masks = [cv2.resize(mask, None, fx=zoom, fy=zoom) > 127 for mask in MASKS]
+    result = normalised([mask.view(np.uint8) for mask in masks], x, y)
     assert overlap(result, normalised(MASKS)) > 0.9
 
 
