@@ -133,7 +133,7 @@ def _client(address: Address, settings: RedisSettings, private: bool) -> Any:
         del options["password"]
     options |= address.options
     if address.topology == "cluster":
-        nodes = [ClusterNode(*node) for node in address.nodes]
+        nodes = [ClusterNode(*node) for node in address.nodes]  # type: ignore[no-untyped-call]
         return redis.RedisCluster(startup_nodes=nodes, require_full_coverage=False, **options)
     if address.topology == "sentinel":
         secret = settings.sentinel_password

@@ -156,8 +156,9 @@ def test_bad_entries_are_set_aside_with_their_reasons_and_the_rest_flow(site):
     assert site.queue["set_aside"] == 3
 
     site.redis.xadd(site.keys.cycles, {"from": "another program"})
+    site.send_bytes("odd", good, sequence=" 1")
     site.worker().step()
-    assert "lacks the fields" in site.reasons[-1]
+    assert all("lacks the fields" in reason for reason in site.reasons[-2:])
 
 
 def test_a_message_that_kills_its_workers_takes_no_other_with_it(site):

@@ -10,7 +10,8 @@ local taken = {}
 
 -- The size is checked here, so that an oversized message never reaches a worker's memory.
 local function offer(id, fields)
-  if not (fields.sighting and fields.origin and fields.track and tonumber(fields.sequence or '')) then
+  local numbered = string.match(fields.sequence or '', '^%d+$')
+  if not (fields.sighting and fields.origin and fields.track and numbered) then
     set_aside(id, fields, 'malformed: the entry lacks the fields of a message')
   elseif #fields.sighting > max_bytes then
     local reason = 'oversized: ' .. #fields.sighting .. ' bytes is over the limit of ' .. max_bytes
