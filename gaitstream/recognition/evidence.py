@@ -62,11 +62,11 @@ def evidence(distances: Floats, walks: Sequence[Description]) -> Floats:
 def votes(distances: Floats) -> Floats:
     """Map (bands, walks, people) to (walks, people), from 0 to 1: who is nearest, however far.
 
-    Each band shares one vote among the people and an imagined stranger at distance 1. Unlike
+    Each band shares one vote among the people and an imagined stranger at NEAR. Unlike
     `evidence`, this still orders people when a new angle or room has moved a walk away from all.
     """
     pull = (distances + 1e-3) ** -VOTE_POWER
-    shares = pull / (pull.sum(axis=2, keepdims=True) + 1)
+    shares = pull / (pull.sum(axis=2, keepdims=True) + NEAR**-VOTE_POWER)
     return np.asarray(np.log1p(VOTE_GAIN * shares).mean(axis=0) / math.log1p(VOTE_GAIN))
 
 

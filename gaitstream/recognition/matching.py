@@ -20,14 +20,16 @@ SAME_ANGLE_DEG = 25.0
 """Walks this close in angle are averaged into one look, and their people can be compared."""
 PEOPLE_APART = 34.0
 """The distance between two people in a narrow band of clean video, on the prior's axes."""
-CLEAN_SCATTER = 4.5
+CLEAN_SCATTER = 5.5
 """The same for a walk and its walker's mean. It stands in until someone has two walks."""
-SCATTER_WEIGHT = 3.5
+SCATTER_WEIGHT = 2.8
 """A new walk strays more than those that the whitening was fitted on, and so does the look."""
 PRIOR_PEOPLE = 3
 """With this many other people enrolled, the gallery's own distances get half the weight."""
 ADAPTATION = 2.5
 """How many of the prior's axes one repeated walk is worth, when the two are blended."""
+HEAD_ON_DEG, HEAD_ON_SHARE = (25, 50), 0.8
+"""Head-on, people differ only by this share. It rises to 1 between these angles."""
 MAX_COMPARED_LOOKS = 300
 """Enough to find the typical distance between people. All pairs of thousands would be slow."""
 
@@ -122,6 +124,7 @@ def fit_matcher(walks: Sequence[Description], labels: Labels) -> Matcher:
     own_units = np.array(
         [_expected(own @ whitening) if own.size else expected for own in residuals]
     )
+    own_units *= np.interp(angles_deg, HEAD_ON_DEG, (HEAD_ON_SHARE, 1))[:, None]
     strictness = np.ascontiguousarray(np.maximum(unit / own_units, 1).T, np.float32)
     return Matcher(transform, looks @ transform, owners, angles_deg, strictness)
 
