@@ -256,7 +256,7 @@ def _view(rng: Generator, cover: Image) -> tuple[slice, slice]:
 
 def _blob_box(rng: Generator, seen: list[Image], expected: list[Image], cover: Image) -> Box:
     """Return the box that the small image gives: with some shadow, or without a faint foot."""
-    grid = Grid.over((0, 0, *cover.shape[::-1]), rng.integers(1, 3))
+    grid = Grid.over((0, 0, cover.shape[1], len(cover)), int(rng.integers(1, 3)))
     now, before = grid.sample(seen), grid.sample(expected)
     variance = np.full_like(now[0], 2.2 * np.median(smooth(now[0] - before[0]) ** 2))
     blobs = blobs_of(Limits(before[0], variance).judge(now, before).solid, grid)

@@ -18,7 +18,7 @@ MAX_DRIFT = 0.015
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Look:
+class Stance:
     """How the camera sees the stored planes. Shake moves this, since resampling would blur them."""
 
     pose: Affine = field(default_factory=lambda: STILL)
@@ -42,7 +42,7 @@ class Look:
 
     def undone(self, planes: Sequence[Image]) -> list[Image]:
         """Return a frame's planes as they would be stored."""
-        back = Look(gain=1 / self.gain, offset=-self.offset / self.gain)
+        back = Stance(gain=1 / self.gain, offset=-self.offset / self.gain)
         planes = moved(planes, _inverse(self.pose))
         return [back.exposed(plane, index > 0) for index, plane in enumerate(planes)]
 
@@ -54,22 +54,22 @@ class Backdrop:
         kind = np.uint8 if planes[0].size >= LARGE_PIXELS else np.float32
         self.planes: Sequence[Image] = [plane.astype(kind, order="C") for plane in planes]
 
-    def view(self, grid: Grid, look: Look) -> Samples:
+    def view(self, grid: Grid, stance: Stance) -> Samples:
         """Return what the camera would see at the grid's points if nobody were there."""
-        return look.shown(grid.sample(self.planes, look.pose))
+        return stance.shown(grid.sample(self.planes, stance.pose))
 
-    def catch_up(self, look: Look) -> Look:
-        """Take on a changed exposure or a far drift, and return what is left of `look`."""
-        errors = (abs((look.gain - 1) * level + look.offset) for level in (50, 200))
+    def catch_up(self, stance: Stance) -> Stance:
+        """Take on a changed exposure or a far drift, and return what is left of `stance`."""
+        errors = (abs((stance.gain - 1) * level + stance.offset) for level in (50, 200))
         if max(errors) > MAX_EXPOSURE_ERROR:
             for index, plane in enumerate(self.planes):
-                look.exposed(plane, index > 0, plane)
-            look = Look(look.pose)
+                stance.exposed(plane, index > 0, plane)
+            stance = Stance(stance.pose)
         rows, columns = self.planes[0].shape
         corners = np.array([[0, columns, 0, columns], [0, 0, rows, rows], [1, 1, 1, 1]])
-        if np.abs(look.pose @ corners - corners).max() > MAX_DRIFT * columns:
-            self.planes, look = moved(self.planes, look.pose), replace(look, pose=STILL)
-        return look
+        if np.abs(stance.pose @ corners - corners).max() > MAX_DRIFT * columns:
+            self.planes, stance = moved(self.planes, stance.pose), replace(stance, pose=STILL)
+        return stance
 
     def learn(self, planes: Sequence[Image], pose: Affine, rate: float, where: Image) -> None:
         """Move `rate` of the way to a frame's planes. `where` is a mask of any resolution."""

@@ -49,7 +49,7 @@ class Limits:
         raw = seen[0] - expected[0]
         difference = smooth(raw)
         changed = np.abs(difference) > self._any
-        sharp = steepness(raw) > self._edge
+        sharp = largest((steepness(raw) > self._edge).view(np.uint8), 3, 3).view(np.bool_)
         solid = changed & (sharp | (difference < self._dark) | (difference > self._bright))
         if len(seen) > 1:
             colour = smooth(tint(seen, expected)) > self._tint

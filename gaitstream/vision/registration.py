@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from gaitstream.vision.backdrop import Backdrop, Look
+from gaitstream.vision.backdrop import Backdrop, Stance
 from gaitstream.vision.filters import mean, smooth
 from gaitstream.vision.grid import Affine, Grid, Image, Samples
 
@@ -37,9 +37,9 @@ GAINS = (0.2, 5.0)
 class Fit:
     """A backdrop laid over one frame."""
 
-    look: Look
+    stance: Stance
     stored: Samples
-    """The backdrop's small image at the look's pose, but not at its exposure."""
+    """The backdrop's small image at the stance's pose, but not at its exposure."""
     misfit: float = 0.0
     """A mean difference in grey levels, in which a walker's few large ones count for little."""
 
@@ -69,7 +69,7 @@ class Registration:
         seen, free = luma.take(self._points), busy.take(self._points) == 0
         if np.count_nonzero(free[: self._spread]) < self._spread / 4:
             free[:] = True
-        fit = self._scored(last.look, last.stored, seen, free)
+        fit = self._scored(last.stance, last.stored, seen, free)
         if fit.misfit <= WORTH_A_FIT * last.misfit:
             return last if fit.misfit > last.misfit else fit
         fit = self._descend(fit, seen, free)
@@ -79,28 +79,28 @@ class Registration:
                 return self._descend(jumped, seen, free)
         return fit
 
-    def _difference(self, look: Look, stored: Samples, seen: Image) -> Image:
+    def _difference(self, stance: Stance, stored: Samples, seen: Image) -> Image:
         return np.asarray(
-            seen - np.minimum(stored[0].take(self._points) * look.gain + look.offset, 255)
+            seen - np.minimum(stored[0].take(self._points) * stance.gain + stance.offset, 255)
         )
 
-    def _scored(self, look: Look, stored: Samples, seen: Image, free: Image) -> Fit:
-        roots = np.sqrt(np.abs(self._difference(look, stored, seen)) + 0.1)
-        return Fit(look, stored, float(roots @ free / np.count_nonzero(free)) ** 2)
+    def _scored(self, stance: Stance, stored: Samples, seen: Image, free: Image) -> Fit:
+        roots = np.sqrt(np.abs(self._difference(stance, stored, seen)) + 0.1)
+        return Fit(stance, stored, float(roots @ free / np.count_nonzero(free)) ** 2)
 
     def _moved(self, fit: Fit, motion: Affine, seen: Image, free: Image) -> Fit:
         """Apply `motion`, which is in pixels of the small image."""
         to_frame = self._grid.to_frame
-        pose = fit.look.pose @ to_frame @ motion @ np.linalg.inv(to_frame)
+        pose = fit.stance.pose @ to_frame @ motion @ np.linalg.inv(to_frame)
         stored = self._grid.sample(self._backdrop.planes, pose)
-        return self._scored(replace(fit.look, pose=pose), stored, seen, free)
+        return self._scored(replace(fit.stance, pose=pose), stored, seen, free)
 
     def _descend(self, fit: Fit, seen: Image, free: Image) -> Fit:
         for _ in range(MAX_STEPS):
-            step, worth = self._step(self._difference(fit.look, fit.stored, seen), free)
-            gain = min(max(fit.look.gain + step[6], GAINS[0]), GAINS[1])
-            look = Look(fit.look.pose, gain, fit.look.offset + step[7])
-            before, fit = fit, self._scored(look, fit.stored, seen, free)
+            step, worth = self._step(self._difference(fit.stance, fit.stored, seen), free)
+            gain = min(max(fit.stance.gain + step[6], GAINS[0]), GAINS[1])
+            stance = Stance(fit.stance.pose, gain, fit.stance.offset + step[7])
+            before, fit = fit, self._scored(stance, fit.stored, seen, free)
             if worth >= WORTH_A_STEP:
                 moved = self._moved(fit, _motion(step, gain, self._grid), seen, free)
                 fit = moved if moved.misfit < fit.misfit else fit

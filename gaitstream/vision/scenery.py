@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gaitstream.vision.backdrop import Backdrop, Look, median_of
+from gaitstream.vision.backdrop import Backdrop, Stance, median_of
 from gaitstream.vision.change import MIN_CONTRAST, SIGMAS, Change, Limits
 from gaitstream.vision.filters import largest, mean, smallest, smooth
 from gaitstream.vision.frame import Box, Frame
@@ -57,7 +57,7 @@ class Scenery:
         self._busy = np.zeros(self._variance.shape, np.uint8)
         self._learnt_s = time_s
         self._lesson_s = min(max(planes[0].size / PIXELS_PER_S, LESSON_S[0]), LESSON_S[1])
-        self._survey(Look())
+        self._survey(Stance())
         self._earlier = self._fit.stored[0]
 
     @classmethod
@@ -65,28 +65,28 @@ class Scenery:
         """Take each pixel's median, once roughly and then with the camera's movement undone."""
         rough = cls(_medians([planes_of(frame) for frame in frames]), frames[0].time_s)
         rough._sharpen(frames[0])
-        fit, looks = rough._fit, []
+        fit, stances = rough._fit, []
         for frame in frames:
             luma = rough.grid.sample([frame.luma])[0]
-            fit = rough._registration.follow(Fit(fit.look, fit.stored), luma, rough._busy)
-            looks.append(fit.look)
-        aligned = [look.undone(planes_of(f)) for look, f in zip(looks, frames, strict=True)]
+            fit = rough._registration.follow(Fit(fit.stance, fit.stored), luma, rough._busy)
+            stances.append(fit.stance)
+        aligned = [stance.undone(planes_of(f)) for stance, f in zip(stances, frames, strict=True)]
         scenery = cls(_medians(aligned), frames[0].time_s)
         lumas = [scenery.grid.sample(planes[:1])[0] for planes in aligned]
         strays = [np.abs(smooth(luma - scenery._earlier)) for luma in lumas]
         noise = 1.48 * mean(median_of(strays), 5, 5)
         # Much more than elsewhere is likelier someone who lingered than leaves or water.
         scenery._variance = np.minimum(noise, 2 * float(np.median(noise[::4, ::4])) + 1) ** 2
-        scenery._survey(scenery._backdrop.catch_up(looks[0]))
+        scenery._survey(scenery._backdrop.catch_up(stances[0]))
         return scenery
 
     def _sharpen(self, frame: Frame) -> None:
         """Take all but the walkers from `frame`, since a drifting camera's median is a blur."""
         glance = self.glance(frame)
         walkers = _bulky(glance.change.changed, 15)
-        look = self._backdrop.catch_up(glance.fit.look)
-        self._backdrop.learn(planes_of(frame), look.pose, 1, 1 - walkers)
-        self._survey(look)
+        stance = self._backdrop.catch_up(glance.fit.stance)
+        self._backdrop.learn(planes_of(frame), stance.pose, 1, 1 - walkers)
+        self._survey(stance)
 
     def suits(self, frame: Frame) -> bool:
         """Say whether `frame` has the same size and planes."""
@@ -95,15 +95,15 @@ class Scenery:
 
     def view(self, grid: Grid) -> Samples:
         """Return the empty scene as the last accepted frame would show it."""
-        return self._backdrop.view(grid, self._fit.look)
+        return self._backdrop.view(grid, self._fit.stance)
 
     def glance(self, frame: Frame) -> Glance:
         """Compare `frame` with the scenery, and change nothing."""
         seen = self.grid.sample(planes_of(frame))
         fit = self._registration.follow(self._fit, seen[0], self._busy)
         expected, limits = self._expected, self._limits
-        if fit.look is not self._fit.look:
-            expected = fit.look.shown(fit.stored)
+        if fit.stance is not self._fit.stance:
+            expected = fit.stance.shown(fit.stored)
         if fit.stored is not self._fit.stored:
             limits = Limits(expected[0], self._variance)
         return Glance(seen, expected, fit, limits, limits.judge(seen, expected))
@@ -127,25 +127,25 @@ class Scenery:
         # Noise is what keeps changing. An unprotected walker can raise it only a little.
         noise = np.minimum(np.minimum(glance.change.difference**2, flicker), 4 * self._variance + 9)
         cv2.accumulateWeighted(mean(noise, 3, 3), self._variance, _rate(elapsed_s, NOISE_S), far)
-        look = self._backdrop.catch_up(self._fit.look)
+        stance = self._backdrop.catch_up(self._fit.stance)
         planes, rate = planes_of(frame), _rate(elapsed_s, LEARN_S)
-        self._backdrop.learn(planes, look.pose, rate, far & (1 - self._busy))
+        self._backdrop.learn(planes, stance.pose, rate, far & (1 - self._busy))
         ageing = np.maximum(still, np.float32(RESTLESS)) * unprotected
         self._age_s += min(elapsed_s, ABSORB_S / 3) * ageing
         self._age_s *= self._busy
         self._still_s = (self._still_s + np.float32(elapsed_s)) * still
         stale = ((self._age_s > ABSORB_S) & unprotected) | _ghosts(glance, self._still_s > GHOST_S)
-        if look.pose is not self._fit.look.pose:
+        if stance.pose is not self._fit.stance.pose:
             stale |= self._uncovered() & unprotected
         if stale.any():
-            self._backdrop.learn(planes, look.pose, 1, stale)
+            self._backdrop.learn(planes, stance.pose, 1, stale)
         self._age_s *= 1 - stale
-        self._survey(look)
+        self._survey(stance)
 
     def _uncovered(self) -> Image:
         """Return the rim of the picture that the camera has drifted onto."""
         to_frame, whole = self.grid.to_frame, np.zeros_like(self._busy)
-        pose = np.linalg.inv(to_frame) @ self._fit.look.pose @ to_frame
+        pose = np.linalg.inv(to_frame) @ self._fit.stance.pose @ to_frame
         flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(whole, pose[:2], whole.shape[::-1], flags=flags, borderValue=1)
 
@@ -157,11 +157,11 @@ class Scenery:
             mask[self.grid.cells(box, cells)] = 0
         return mask
 
-    def _survey(self, look: Look) -> None:
+    def _survey(self, stance: Stance) -> None:
         """Read the backdrop anew."""
-        self._fit = Fit(look, self.grid.sample(self._backdrop.planes, look.pose))
+        self._fit = Fit(stance, self.grid.sample(self._backdrop.planes, stance.pose))
         self._registration = Registration(self._backdrop, self.grid, self._fit)
-        self._expected = look.shown(self._fit.stored)
+        self._expected = stance.shown(self._fit.stored)
         self._limits = Limits(self._expected[0], self._variance)
 
 
