@@ -59,7 +59,7 @@ def _queue_files(
     with closing(stream_files(files, settings, on_progress, stop)) as reports:
         for index, report in reports:
             if isinstance(report, Finished):
-                status |= _conclude(files[index], report)
+                status |= _conclude(files[index], report, stop)
                 continue
             while True:
                 with outage:
@@ -70,10 +70,10 @@ def _queue_files(
     return status
 
 
-def _conclude(source: Source, finished: Finished) -> int:
+def _conclude(source: Source, finished: Finished, stop: threading.Event) -> int:
     if finished.error:
         log.error("%s", finished.error)
-    elif not finished.tally.walks:
+    elif not finished.tally.walks and not stop.is_set():
         log.info("No walk in %s: %s", source, finished.tally.why_nothing())
     return int(finished.error is not None)
 
@@ -88,19 +88,22 @@ def _cameras(
         Camera(source, settings, courier.post, partial(previews.offer, source.camera))
         for source in sources
     ]
-    loops: list[Callable[[threading.Event], None]] = [camera.run for camera in cameras]
-    loops += [previews.run, partial(_beat_for, cameras, bus)]
     stop = threading.Event()
-    threads = [threading.Thread(target=loop, args=(stop,), daemon=True) for loop in loops]
-    for thread in threads:
-        thread.start()
+    readers = {camera: _started(camera.run, stop) for camera in cameras}
+    others = [_started(previews.run, stop), _started(partial(_beat_for, cameras, bus), stop)]
     try:
         yield
     finally:
         stop.set()
         deadline_s = time.monotonic() + WIND_UP_S
-        for thread in threads:
+        for thread in [*(readers[camera] for camera in cameras if camera.showing), *others]:
             thread.join(max(deadline_s - time.monotonic(), 0))
+
+
+def _started(loop: Callable[[threading.Event], None], stop: threading.Event) -> threading.Thread:
+    thread = threading.Thread(target=loop, args=(stop,), daemon=True)
+    thread.start()
+    return thread
 
 
 def _beat_for(cameras: Sequence[Camera], bus: Bus, stop: threading.Event) -> None:

@@ -45,7 +45,8 @@ class Camera:
         self._lock = threading.Lock()
         self._state: CameraState | None = None
         self._reason: str | None = None
-        self._showing = False
+        self.showing = False
+        """Its frames are being processed, so it may have tracks to end."""
         self._frames_when_lost = 0
         self._last_walk_at: datetime | None = None
 
@@ -66,7 +67,7 @@ class Camera:
         with self._lock:
             if reading.frames > self._frames_when_lost:
                 complaint = self._quality.complaint(time.monotonic())
-                if complaint or self._showing:
+                if complaint or self.showing:
                     self._become("poor" if complaint else "up", complaint)
             return {
                 "status": self._state or "starting",
@@ -95,15 +96,15 @@ class Camera:
             self._lose("its video could not be processed")
 
     def _observe(self, frame: Frame, tracks: list[Seen]) -> None:
-        if not self._showing:
+        if not self.showing:
             with self._lock:
-                self._showing = True
+                self.showing = True
                 self._become("up", None)
         self._show(frame, tracks)
 
     def _lose(self, reason: str) -> None:
         with self._lock:
-            self._showing, self._frames_when_lost = False, self._tally.reading.frames
+            self.showing, self._frames_when_lost = False, self._tally.reading.frames
             self._quality.reset()
             self._become("down", reason)
 

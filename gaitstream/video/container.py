@@ -37,6 +37,7 @@ _LIVE_CAUSES: dict[type[Exception], str] = {
     av.error.HTTPForbiddenError: "it refused the user name or password",
     av.error.HTTPNotFoundError: "it has no stream at that path",
     av.error.ExitError: "it does not answer",
+    FileNotFoundError: "there is no such device",
     TimeoutError: "it does not answer",
     av.error.InvalidDataError: "it does not answer with video",
     av.error.ArgumentError: "it does not answer with video in a supported format",
