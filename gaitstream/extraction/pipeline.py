@@ -13,6 +13,8 @@ from gaitstream.settings.root import Settings
 from gaitstream.video.folder import read_masks
 from gaitstream.video.reader import Video
 from gaitstream.video.source import Source
+from gaitstream.vision.foreground import Subtractor
+from gaitstream.vision.frame import Frame
 from gaitstream.vision.subtractor import make_subtractor
 
 
@@ -41,17 +43,28 @@ def extract(
             subtractor.prime(opening)
         del opening  # Whole frames, which would otherwise stay for as long as the camera runs.
         try:
-            for frame in video.frames(lambda: watcher.busy, subtractor.stirred):
-                if stop.is_set():
-                    break
-                if frame.restart:
-                    yield from watcher.finish()
-                if watcher.must_search(frame):
-                    movement = subtractor.update(frame, watcher.protected(frame.time_s))
-                    yield from watcher.update(frame, movement, subtractor.cut)
-                else:
-                    yield from watcher.follow(frame, subtractor.cut)
+            yield from _watch(video, subtractor, watcher, stop)
         except InputError:
             yield from watcher.finish()
             raise
         yield from watcher.finish()
+
+
+def _watch(
+    video: Video, subtractor: Subtractor, watcher: Watcher, stop: threading.Event
+) -> Iterator[Sighting]:
+    def stirred(frame: Frame) -> bool:
+        return subtractor.stirred(frame, lambda box: watcher.ignores(box, frame))
+
+    for frame in video.frames(lambda: watcher.busy, stirred):
+        if stop.is_set():
+            return
+        if frame.restart:
+            yield from watcher.finish()
+        # The background learns nothing from frames that might have been left undecoded.
+        still = not watcher.busy and video.between_keyframes and not stirred(frame)
+        if not still and watcher.must_search(frame):
+            movement = subtractor.update(frame, watcher.protected(frame.time_s))
+            yield from watcher.update(frame, movement, subtractor.cut)
+        else:
+            yield from watcher.follow(frame, subtractor.cut)

@@ -78,6 +78,9 @@ class Watcher:
             )
         ]
 
+    def ignores(self, box: Box, frame: Frame) -> bool:
+        return self._zones.ignores(box, frame.luma.shape)
+
     def must_search(self, frame: Frame) -> bool:
         """Say whether `frame` needs `update`, or whether `follow` will do."""
         due = frame.time_s - self._searched_s >= SEARCH_S
@@ -98,6 +101,7 @@ class Watcher:
         """Cut out the tracks of the latest search from where they are expected in `frame`."""
         self._tally.frames += 1
         self._tally.moving += self._moving
+        self._moving &= self.busy
         sightings, seen = [], []
         for track, walker in self._walkers.items():
             box = track.expected(frame.time_s)
@@ -123,8 +127,7 @@ class Watcher:
         return [sighting for track in ended for sighting in self._walkers.pop(track).finish()]
 
     def _blobs(self, frame: Frame, movement: Movement) -> list[Box]:
-        shape = frame.luma.shape
-        blobs = [blob.box for blob in movement.blobs if not self._zones.ignores(blob.box, shape)]
+        blobs = [blob.box for blob in movement.blobs if not self.ignores(blob.box, frame)]
         blobs.sort(key=boxes.height, reverse=True)
         self._moving = bool(blobs)
         if movement.disturbed:
