@@ -24,6 +24,10 @@ HIPS = 0.6
 """Share of the height. A hole above this is a shirt of the scene's own grey, and is filled."""
 LEAST_BELIEF = -0.1
 """From -1 to 1. Below 0, since a lost limb harms a gait more than a slightly thick one."""
+LIMB_GAP = 0.08
+"""Share of the height. A small piece further to the side is not the body's own hand or foot."""
+PEER = 0.5
+"""A piece of this share of the largest one's area may be a second person, and is kept."""
 SPECK = 0.0015
 """Share of the squared height. A piece or a hole that is smaller than a hand is noise."""
 
@@ -51,21 +55,27 @@ def outline(seen: Samples, expected: Samples, blob: tuple[slice, slice]) -> Mask
 
 
 def _tidy(mask: Image, blob: tuple[slice, slice]) -> Mask:
-    """Drop specks and what belongs to a neighbour, and fill pinholes."""
+    """Drop specks and what belongs to a neighbour, and fill holes other than between the legs."""
     rows, columns = blob
-    speck = SPECK * (rows.stop - rows.start) ** 2
+    height = rows.stop - rows.start
     contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     pieces, holes = {}, []
     for index, contour in enumerate(contours):
-        x, y, width, height = cv2.boundingRect(contour)
-        if cv2.contourArea(contour) < speck:
+        if (area := cv2.contourArea(contour)) < SPECK * height**2:
             continue
+        x, y, across, down = cv2.boundingRect(contour)
         if (parent := family[0, index, 3]) >= 0:
-            if y + height > rows.start + HIPS * (rows.stop - rows.start):
+            if y + down > rows.start + HIPS * height:
                 holes.append((parent, contour))
-        elif 0 < x < mask.shape[1] - width or columns.start <= x + width / 2 <= columns.stop:
-            pieces[index] = contour
-    kept = [*pieces.values(), *(hole for parent, hole in holes if parent in pieces)]
+        elif 0 < x < mask.shape[1] - across or columns.start <= x + across / 2 <= columns.stop:
+            pieces[index] = (area, x, x + across)
+    bulk, left, right = max(pieces.values(), default=(0, 0, 0))
+    own = [
+        index
+        for index, (area, start, end) in pieces.items()
+        if area > PEER * bulk or max(start - right, left - end) < LIMB_GAP * height
+    ]
+    kept = [contours[index] for index in own] + [hole for parent, hole in holes if parent in own]
     return cv2.drawContours(np.zeros_like(mask), kept, -1, 1, cv2.FILLED).view(np.bool_)
 
 

@@ -13,6 +13,7 @@ from gaitstream.vision.filters import largest, mean, smallest, smooth
 from gaitstream.vision.frame import Box, Frame
 from gaitstream.vision.grid import Grid, Image, Samples, planes_of, small_grid
 from gaitstream.vision.registration import Fit, Registration
+from gaitstream.vision.staleness import Staleness
 
 PIXELS_PER_S = 1e6
 """Learning touches every pixel, so a larger picture has fewer lessons."""
@@ -22,16 +23,8 @@ LEARN_S = 1.5
 """Time constant of the empty scene: it follows clouds, but not a passing shadow."""
 NOISE_S = 4.0
 """Time constant of each pixel's noise, such as leaves and water."""
-ABSORB_S = 6.0
-"""What has changed and then stayed still for this long, and is nobody, becomes scenery."""
-RESTLESS = 0.25
-"""What keeps changing ages at this share of the rate."""
 SHADOW_REACH = 0.3
 """Share of a walker's height around them in which faint shadow would spoil the lesson."""
-GHOST_S = 0.6
-"""A walker's foot rests for less, so what is still for longer may be a ghost."""
-GHOST_EDGES = 0.75
-"""A ghost's outline is at most this strong in the frame, against the same line in the backdrop."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -52,13 +45,12 @@ class Scenery:
         self.grid = small_grid(planes[0].shape)
         self._backdrop = Backdrop(planes)
         self._variance = np.zeros((self.grid.rows, self.grid.columns), np.float32)
-        self._age_s = np.zeros_like(self._variance)
-        self._still_s = np.zeros_like(self._variance)
         self._busy = np.zeros(self._variance.shape, np.uint8)
         self._learnt_s = time_s
         self._lesson_s = min(max(planes[0].size / PIXELS_PER_S, LESSON_S[0]), LESSON_S[1])
         self._survey(Stance())
         self._earlier = self._fit.stored[0]
+        self._staleness = Staleness(self._earlier)
 
     @classmethod
     def from_frames(cls, frames: Sequence[Frame]) -> "Scenery":
@@ -76,7 +68,9 @@ class Scenery:
         strays = [np.abs(smooth(luma - scenery._earlier)) for luma in lumas]
         noise = 1.48 * mean(median_of(strays), 5, 5)
         # Much more than elsewhere is likelier someone who lingered than leaves or water.
-        scenery._variance = np.minimum(noise, 2 * float(np.median(noise[::4, ::4])) + 1) ** 2
+        usual = 2 * float(np.median(noise[::4, ::4])) + 1
+        scenery._variance = np.minimum(noise, usual) ** 2
+        scenery._staleness.doubt(largest((noise > usual + MIN_CONTRAST).view(np.uint8), 7, 7))
         scenery._survey(scenery._backdrop.catch_up(stances[0]))
         return scenery
 
@@ -121,26 +115,25 @@ class Scenery:
         self, frame: Frame, glance: Glance, protect: Sequence[Box], elapsed_s: float
     ) -> None:
         unprotected, far = self._outside(protect, 0.03), self._outside(protect, SHADOW_REACH)
-        flicker = smooth(glance.seen[0] - self._earlier) ** 2
-        still = (flicker < MIN_CONTRAST**2 + SIGMAS**2 * self._variance).view(np.uint8)
-        self._earlier = glance.seen[0]
-        # Noise is what keeps changing. An unprotected walker can raise it only a little.
-        noise = np.minimum(np.minimum(glance.change.difference**2, flicker), 4 * self._variance + 9)
-        cv2.accumulateWeighted(mean(noise, 3, 3), self._variance, _rate(elapsed_s, NOISE_S), far)
+        luma, planes = glance.seen[0], planes_of(frame)
+        tolerance = np.sqrt(MIN_CONTRAST**2 + SIGMAS**2 * self._variance)
+        stale = self._staleness.update(luma, tolerance, self._busy, unprotected, elapsed_s)
+        stale |= self._staleness.ghosts(glance.change.solid, luma, glance.expected[0])
+        self._learn_noise(glance, far, elapsed_s)
         stance = self._backdrop.catch_up(self._fit.stance)
-        planes, rate = planes_of(frame), _rate(elapsed_s, LEARN_S)
-        self._backdrop.learn(planes, stance.pose, rate, far & (1 - self._busy))
-        ageing = np.maximum(still, np.float32(RESTLESS)) * unprotected
-        self._age_s += min(elapsed_s, ABSORB_S / 3) * ageing
-        self._age_s *= self._busy
-        self._still_s = (self._still_s + np.float32(elapsed_s)) * still
-        stale = ((self._age_s > ABSORB_S) & unprotected) | _ghosts(glance, self._still_s > GHOST_S)
         if stance.pose is not self._fit.stance.pose:
             stale |= self._uncovered() & unprotected
+        self._backdrop.learn(planes, stance.pose, _rate(elapsed_s, LEARN_S), far & (1 - self._busy))
         if stale.any():
             self._backdrop.learn(planes, stance.pose, 1, stale)
-        self._age_s *= 1 - stale
+            self._staleness.doubt(stale & glance.change.changed)
         self._survey(stance)
+
+    def _learn_noise(self, glance: Glance, where: Image, elapsed_s: float) -> None:
+        """Noise is what keeps changing. A walker who is not yet protected adds only a little."""
+        flicker, self._earlier = smooth(glance.seen[0] - self._earlier) ** 2, glance.seen[0]
+        noise = np.minimum(np.minimum(glance.change.difference**2, flicker), 4 * self._variance + 9)
+        cv2.accumulateWeighted(mean(noise, 3, 3), self._variance, _rate(elapsed_s, NOISE_S), where)
 
     def _uncovered(self) -> Image:
         """Return the rim of the picture that the camera has drifted onto."""
@@ -176,29 +169,3 @@ def _bulky(changed: Image, reach: int) -> Image:
 
 def _rate(elapsed_s: float, constant_s: float) -> float:
     return min(1 - math.exp(-elapsed_s / constant_s), 0.5)
-
-
-def _ghosts(glance: Glance, still: Image) -> Image:
-    """Return the still blobs whose outline is an edge in the backdrop rather than in the frame."""
-    solid = glance.change.solid
-    ghosts = np.zeros_like(solid)
-    for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
-        x, y = contour[:, 0].T
-        if len(x) > 8 and still[y, x].mean() > 0.85:
-            now, before = (_crossing(each[0], x, y) for each in (glance.seen, glance.expected))
-            if now < GHOST_EDGES * before:
-                cv2.drawContours(ghosts, [contour], 0, 1, cv2.FILLED)
-    return largest(ghosts, 7, 7) & still
-
-
-def _crossing(luma: Image, x: Image, y: Image) -> float:
-    """Return the mean step in `luma` from just inside a closed line to just outside it."""
-    along = (np.roll(x, 2) - np.roll(x, -2)) + 1j * (np.roll(y, 2) - np.roll(y, -2))
-    normal = 2j * along / np.maximum(np.abs(along), 1)
-    right, down = np.rint(normal.real).astype(int), np.rint(normal.imag).astype(int)
-    rows, columns = luma.shape
-    a, b = (
-        luma[(y + side * down).clip(0, rows - 1), (x + side * right).clip(0, columns - 1)]
-        for side in (1, -1)
-    )
-    return float(np.abs(a - b).mean())

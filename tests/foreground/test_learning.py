@@ -22,6 +22,17 @@ def test_the_ghost_of_someone_who_stood_through_the_opening_soon_goes():
     assert overlaps(later, scene.truth).min() > 0.8
 
 
+def test_what_was_just_learnt_gives_way_at_once_even_under_a_tracked_box():
+    def poster(image, time_s):
+        image[30:90, 100:160] = (
+            90 if 5 <= time_s < 13 else np.indices((60, 60, 3))[1] // 4 % 2 * 255
+        )
+        return image
+
+    shots = watch(empty(16), poster, lambda time_s: [(90, 20, 170, 100)] * (time_s >= 13))
+    assert 13 < max(stirred_times(shots)) < 14.5
+
+
 def test_a_protected_person_is_never_learnt():
     scene = walk(seconds=25, fps=4, start_s=4, pause_s=(2, 30))
     shots = watch(scene, protect=lambda time_s: [box_of(scene.truth(time_s))])
