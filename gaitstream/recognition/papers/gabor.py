@@ -63,7 +63,9 @@ class GaborBank(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: ArrayLike) -> Floats:
         """Return the sampled magnitudes."""
         check_is_fitted(self)
-        return np.stack([self._magnitudes(picture) for picture in matrices(X, self.shape_)])
+        pictures = matrices(X, self.shape_)
+        one = np.dtype((np.float32, (SCALES * DIRECTIONS * self.rows, self.columns)))
+        return np.fromiter(map(self._magnitudes, pictures), one, len(pictures))
 
     def _magnitudes(self, picture: Floats) -> Floats:
         # Both terms of the kernel are separable, so only the sampled points are ever computed.

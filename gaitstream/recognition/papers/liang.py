@@ -22,8 +22,8 @@ from gaitstream.recognition.papers.gabor import GaborBank
 from gaitstream.recognition.papers.matrices import ColumnNeighbour, TwoDPCA, matrices
 from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
 
-ROW_STEP = 4
-"""Pixels between sampled rows of a response: the finest kernel's width, so little is lost."""
+ROW_STEP = 6
+"""Pixels between sampled rows of a response: near the finer kernels' width, so little is lost."""
 
 
 class GoldenRatioClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -75,7 +75,7 @@ class GoldenRatioClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
 
 @dataclass(eq=False)
 class GoldenRatioRanker:
-    """Exports the gallery's images and fits again on loading: the features are 40 times larger."""
+    """Exports the gallery's images and fits again on loading: the features are 30 times larger."""
 
     geis: NDArray[np.uint8]
     labels: Labels

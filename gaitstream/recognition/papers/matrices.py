@@ -32,8 +32,9 @@ class TwoDPCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Fit on a stack of shape (samples, rows, columns)."""
         stack = matrices(X)
         self.shape_ = stack.shape[1:]
-        rows = (stack - stack.mean(axis=0)).reshape(-1, stack.shape[2])
-        variances, axes = np.linalg.eigh(rows.T @ rows / len(stack))
+        mean = stack.mean(axis=0)
+        scatter = sum((centred := matrix - mean).T @ centred for matrix in stack)
+        variances, axes = np.linalg.eigh(scatter / len(stack))
         self.explained_variance_ = variances[::-1][: self.n_components]
         self.components_ = np.ascontiguousarray(axes.T[::-1][: self.n_components])
         return self
@@ -53,7 +54,7 @@ class ColumnNeighbour(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_consistent_length(stack, y)
         self.classes_, self.labels_ = np.unique(y, return_inverse=True)
         self.mean_ = stack.mean(axis=0)  # Centred values keep their precision when squared.
-        self.columns_ = np.ascontiguousarray((stack - self.mean_).transpose(2, 1, 0))
+        self.columns_ = np.subtract(stack.T, self.mean_.T[..., None], order="C")
         self.squares_ = np.einsum("crs,crs->cs", self.columns_, self.columns_)
         return self
 
