@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitstream.recognition.description import describe
-from gaitstream.recognition.gate import LONE_SCALE, SURE_SHARE, stranger_scale, threshold
+from gaitstream.recognition.gate import stranger_scales
 from gaitstream.recognition.matching import fit_matcher
 from gaitstream.recognition.methods import NEAREST, fit_ranker
 from gaitstream.recognition.recogniser import Recogniser
@@ -16,26 +16,21 @@ from gaitstream.settings.recognition import RecognitionSettings
 def fit_recogniser(walks: Sequence[EnrolledWalk], settings: RecognitionSettings) -> Recogniser:
     """Fit the chosen method and the stranger gate. The same walks give the same model."""
     if not walks:
-        return Recogniser((), *_thresholds(LONE_SCALE, settings))
+        return Recogniser((), settings.wrong_name_rate)
     walks = _without_illegible(walks)
     people = tuple(dict.fromkeys(each.person_id for each in walks))
     numbers = {person: number for number, person in enumerate(people)}
     labels = np.array([numbers[each.person_id] for each in walks], np.intp)
     described = [describe(each.walk) for each in walks]
     matcher = fit_matcher(described, labels)
-    thresholds = _thresholds(stranger_scale(matcher, described, labels), settings)
+    scales = stranger_scales(matcher, described, labels)
     chosen = settings.classifier if settings.method == "combined" else settings.method
     method = chosen if len(people) > 1 else NEAREST  # One person needs no ranking.
     ranker = fit_ranker(method, [each.walk for each in walks], labels, matcher)
-    return Recogniser(people, *thresholds, matcher, method, ranker)
+    return Recogniser(people, settings.wrong_name_rate, matcher, scales, method, ranker)
 
 
 def _without_illegible(walks: Sequence[EnrolledWalk]) -> list[EnrolledWalk]:
     """Leave out walks that would only blur their person, unless that person has no others."""
     covered = {each.person_id for each in walks if describe(each.walk).legible}
     return [each for each in walks if describe(each.walk).legible or each.person_id not in covered]
-
-
-def _thresholds(scale: float, settings: RecognitionSettings) -> tuple[float, float]:
-    rate = settings.wrong_name_rate
-    return threshold(scale, rate), threshold(scale, rate * SURE_SHARE)

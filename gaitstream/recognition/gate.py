@@ -25,6 +25,10 @@ CAUTION = 1.2
 """Widens the measured scale, since a few people show less than all strangers can do."""
 SURE_SHARE = 0.1
 """Naming a walker who is still in view takes several looks, so it gets this share of the rate."""
+RIVAL_REACH = 2.3
+"""Looks are rivals within this many times the usual distance from a look to the nearest other."""
+ENOUGH_RIVALS = 8
+"""With fewer, as for the first people on a new camera, a look's scale rises to LONE_SCALE."""
 MAX_TRIALS = 600
 """Walks that stand in for strangers. More would slow a large gallery's fit and change nothing."""
 
@@ -43,11 +47,18 @@ def threshold(scale: float, wrong_name_rate: float) -> float:
     return -scale * math.log(wrong_name_rate)
 
 
-def stranger_scale(matcher: Matcher, walks: Sequence[Description], labels: Labels) -> float:
-    """Return the scale of the lead that strangers get against this gallery."""
+def stranger_scales(matcher: Matcher, walks: Sequence[Description], labels: Labels) -> Floats:
+    """Return, for each look, the scale of the lead that it gives strangers."""
+    if not labels.any():
+        return np.full(len(matcher.owners), LONE_SCALE, np.float32)
+    separations = matcher.separations()
+    rivals = (separations < RIVAL_REACH * np.median(separations.min(axis=1))).sum(axis=1)
+    floors = LONE_SCALE * (1 - rivals / ENOUGH_RIVALS)
+    return np.asarray(np.maximum(floors, _gallery_scale(matcher, walks, labels)), np.float32)
+
+
+def _gallery_scale(matcher: Matcher, walks: Sequence[Description], labels: Labels) -> float:
     others = int(labels.max())
-    if not others:
-        return LONE_SCALE
     some = slice(None, None, -(-len(walks) // MAX_TRIALS))
     distances = matcher.distances(walks[some]).strict
     distances[:, np.arange(distances.shape[1]), labels[some]] = np.inf

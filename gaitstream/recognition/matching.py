@@ -27,7 +27,7 @@ SCATTER_WEIGHT = 2.8
 PRIOR_PEOPLE = 3
 """With this many other people enrolled, the gallery's own distances get half the weight."""
 ADAPTATION = 2.5
-"""How many of the prior's axes one repeated walk is worth, when the two are blended."""
+"""Weight of each repeated walk against the prior, which weighs as much as AXES in all."""
 HEAD_ON_DEG, HEAD_ON_SHARE = (25, 50), 0.8
 """Head-on, people differ only by this share. It rises to 1 between these angles."""
 MAX_COMPARED_LOOKS = 300
@@ -69,6 +69,12 @@ class Matcher:
         return Distances(
             self._nearest(to_looks), self._nearest(to_looks * self.strictness[:, None])
         )
+
+    def separations(self) -> Floats:
+        """Return shape (looks, looks): distances over all bands, infinite within one person."""
+        whole = np.hstack(list(self.looks))[None]
+        (distances,) = _squared_distances(whole, whole, _lengths(whole))
+        return np.where(self.owners[:, None] == self.owners, np.inf, distances)
 
     def export(self) -> Arrays:
         """Return the arrays that `load` takes."""
@@ -121,10 +127,8 @@ def fit_matcher(walks: Sequence[Description], labels: Labels) -> Matcher:
     unit = _unit(looks @ whitening, owners, angles_deg, expected)
     transform = np.ascontiguousarray(whitening / np.sqrt(unit)[:, None, None], np.float32)
 
-    own_units = np.array(
-        [_expected(own @ whitening) if own.size else expected for own in residuals]
-    )
-    own_units *= np.interp(angles_deg, HEAD_ON_DEG, (HEAD_ON_SHARE, 1))[:, None]
+    by_quality = [_expected(own @ whitening) if own.size else expected for own in residuals]
+    own_units = by_quality * np.interp(angles_deg, HEAD_ON_DEG, (HEAD_ON_SHARE, 1))[:, None]
     strictness = np.ascontiguousarray(np.maximum(unit / own_units, 1).T, np.float32)
     return Matcher(transform, looks @ transform, owners, angles_deg, strictness)
 
@@ -136,9 +140,8 @@ def distances_among(walks: Sequence[Description]) -> Floats:
     """
     points = np.stack([walk.coordinates for walk in walks], axis=1)
     angles_deg = np.array([walk.angle_deg for walk in walks])
-    apart = (abs(angles_deg[:, None] - angles_deg) >= SAME_ANGLE_DEG) | np.eye(
-        len(walks), dtype=bool
-    )
+    apart = abs(angles_deg[:, None] - angles_deg) >= SAME_ANGLE_DEG
+    np.fill_diagonal(apart, True)
     distances = np.where(apart, np.inf, _squared_distances(points, points, _lengths(points)))
     if (paired := ~apart.all(axis=1)).any():
         usual = np.median(distances[:, paired].min(axis=2), axis=1)
@@ -162,10 +165,8 @@ def _group(labels: Labels, angles_deg: Floats) -> list[list[int]]:
     groups: list[list[int]] = []
     for walk in np.lexsort((angles_deg, labels)).tolist():
         first = groups[-1][0] if groups else walk
-        alike = (
-            labels[walk] == labels[first] and angles_deg[walk] - angles_deg[first] < SAME_ANGLE_DEG
-        )
-        if groups and alike:
+        turn_deg = angles_deg[walk] - angles_deg[first]
+        if groups and labels[walk] == labels[first] and turn_deg < SAME_ANGLE_DEG:
             groups[-1].append(walk)
         else:
             groups.append([walk])

@@ -1,8 +1,7 @@
 """A fitted model: walks in, verdicts out."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,10 @@ from gaitstream.gait.walk import Walk
 from gaitstream.recognition.bands import shipped_prior
 from gaitstream.recognition.description import Description, describe
 from gaitstream.recognition.evidence import evidence, parts_used, votes
-from gaitstream.recognition.gate import lead
+from gaitstream.recognition.gate import LONE_SCALE, SURE_SHARE, lead, threshold
 from gaitstream.recognition.matching import Matcher
 from gaitstream.recognition.methods import NEAREST, load_ranker
-from gaitstream.recognition.ranker import Arrays, Floats, Ranker
+from gaitstream.recognition.ranker import Arrays, Floats, Ranker, checked
 from gaitstream.recognition.verdict import Candidate, Reason, Verdict
 
 CANDIDATES = 3
@@ -32,10 +31,11 @@ class Recogniser:
     """Ranks the enrolled people for a walk, and names the first if the gate lets it."""
 
     people: tuple[str, ...]
-    threshold: float
-    sure_threshold: float
+    wrong_name_rate: float
     matcher: Matcher | None = None
     """None when nobody is enrolled."""
+    scales: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    """The gate's scale for each of the matcher's looks."""
     method: str = NEAREST
     ranker: Ranker | None = None
 
@@ -53,81 +53,75 @@ class Recogniser:
         if self.matcher is None:
             return [self._nobody(walk) for walk in walks]
         ranked = self.rank(walks) if self.ranker else [None] * len(walks)
-        return [self._verdict(self.matcher, *each) for each in zip(walks, ranked, strict=True)]
+        pairs = zip(map(describe, walks), ranked, strict=True)
+        return [self._verdict(self.matcher, *pair) for pair in pairs]
 
     def export(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Return the model as JSON values and arrays, for `load_recogniser`."""
         meta = {
             "prior": shipped_prior().fingerprint,
             "people": list(self.people),
-            "threshold": self.threshold,
-            "sure_threshold": self.sure_threshold,
+            "wrong_name_rate": self.wrong_name_rate,
             "method": self.method,
         }
-        arrays = dict(self.matcher.export()) if self.matcher else {}
+        arrays = {**self.matcher.export(), "scales": self.scales} if self.matcher else {}
         if self.ranker:
             arrays |= {RANKER_PREFIX + name: array for name, array in self.ranker.export().items()}
         return meta, arrays
 
     def _nobody(self, walk: Walk) -> Verdict:
-        clothing = describe(walk).clothing
-        return Verdict(None, "nobody_enrolled", (), 0.0, self.threshold, False, clothing, ())
+        needed, clothing = threshold(LONE_SCALE, self.wrong_name_rate), describe(walk).clothing
+        return Verdict(None, "nobody_enrolled", (), 0.0, needed, False, clothing, ())
 
-    def _verdict(self, matcher: Matcher, walk: Walk, ranked: Floats | None) -> Verdict:
-        description = describe(walk)
-        distances = matcher.distances([description])
-        (support,) = evidence(distances.strict, [description])
+    def _verdict(self, matcher: Matcher, walk: Description, ranked: Floats | None) -> Verdict:
+        distances = matcher.distances([walk])
         scores = votes(distances.plain)[0] if ranked is None else ranked
         best = np.argsort(-scores, kind="stable")[:CANDIDATES].tolist()
+        (support,) = evidence(distances.strict, [walk])
         score = lead(support, best[0])
-        reason = self._doubt(matcher, description, support, best[0])
+
+        in_reach = abs(matcher.angles_deg - walk.angle_deg) <= ANGLE_REACH_DEG
+        own_scales = self.scales[in_reach & (matcher.owners == best[0])]
+        scale = float(own_scales.max()) if len(own_scales) else LONE_SCALE
+        needed = threshold(scale, self.wrong_name_rate)
+        reason: Reason | None = None
+        if not walk.legible:
+            reason = "poor_quality"
+        elif not in_reach.any() or (score >= needed and not len(own_scales)):
+            reason = "view_not_enrolled"
+        elif score < needed:
+            reason = "ambiguous" if support.max() >= GOOD_MATCH else "no_match"
         return Verdict(
             person_id=None if reason else self.people[best[0]],
             reason=reason,
             candidates=tuple(Candidate(self.people[each], float(scores[each])) for each in best),
             score=score,
-            threshold=self.threshold,
-            sure=reason is None and score >= self.sure_threshold,
-            clothing_type=description.clothing,
+            threshold=needed,
+            sure=not reason and score >= threshold(scale, self.wrong_name_rate * SURE_SHARE),
+            clothing_type=walk.clothing,
             parts=parts_used(distances.strict[:, 0, best[0]]),
         )
-
-    def _doubt(
-        self, matcher: Matcher, walk: Description, support: Floats, choice: int
-    ) -> Reason | None:
-        """Return why `choice` must not be named, or None if they may."""
-        if not walk.legible:
-            return "poor_quality"
-        in_reach = matcher.owners[abs(matcher.angles_deg - walk.angle_deg) <= ANGLE_REACH_DEG]
-        if not len(in_reach):
-            return "view_not_enrolled"
-        if lead(support, choice) >= self.threshold:
-            return None if choice in in_reach else "view_not_enrolled"
-        return "ambiguous" if support.max() >= GOOD_MATCH else "no_match"
 
 
 def load_recogniser(meta: Mapping[str, Any], arrays: Arrays) -> Recogniser:
     """Rebuild an exported model. Raises ValueError for anything that is not one."""
     if meta.get("prior") != shipped_prior().fingerprint:
         raise ValueError("the model was fitted by a release with other features")
-    people = meta.get("people")
+    people, rate = meta.get("people"), meta.get("wrong_name_rate")
     if not isinstance(people, list) or not all(isinstance(person, str) for person in people):
         raise ValueError("the model has no list of people")
-    threshold, sure = _positive(meta, "threshold"), _positive(meta, "sure_threshold")
+    if not isinstance(rate, float) or not 0 < rate * SURE_SHARE < SURE_SHARE:
+        raise ValueError("the model's wrong-name rate is not between 0 and 1")
     if not people:
-        return Recogniser((), threshold, sure)
+        return Recogniser((), rate)
     matcher = Matcher.load(arrays, len(people))
+    scales = checked(arrays, "scales", np.float32, len(matcher.owners))
+    if (scales <= 0).any():
+        raise ValueError("the model's scales are not all positive")
     own = {
         name.removeprefix(RANKER_PREFIX): array
         for name, array in arrays.items()
         if name.startswith(RANKER_PREFIX)
     }
     ranker = load_ranker(meta.get("method"), own, len(people), matcher)
-    return Recogniser(tuple(people), threshold, sure, matcher, meta["method"], ranker)
-
-
-def _positive(meta: Mapping[str, Any], name: str) -> float:
-    value = meta.get(name)
-    if not isinstance(value, float) or not 0 < value < math.inf:
-        raise ValueError(f"the model's {name} is not a positive number")
-    return value
+    return Recogniser(tuple(people), rate, matcher, scales, meta["method"], ranker)

@@ -18,7 +18,7 @@ _ROWS, _COLUMNS = np.ogrid[:SIDE_PX, :SIDE_PX]
 
 def spoil(masks: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.bool_]:
     """Turn one walk's masks, shape (frames, SIDE_PX, SIDE_PX), into silhouettes with its faults."""
-    contrast = _faded(_shadowed(masks.astype(np.float32) / 255, rng), rng)
+    contrast = _faded(_shadowed((masks > 0).astype(np.float32), rng), rng)
     blurred = cv2.GaussianBlur(contrast.reshape(-1, SIDE_PX), (0, 0), rng.uniform(0.7, 1.4))
     swelling = rng.normal(0.5, 0.07) + 0.05 * _noise(rng, 1, 5)
     ripple = rng.uniform(0.03, 0.15) * _noise(rng, len(masks), 26)

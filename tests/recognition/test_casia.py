@@ -56,6 +56,7 @@ def random_galleries(size, count, takes=ENROLLED):
 
 def named_and_wrong(galleries, probes):
     """Return, in percent, the enrolled people named, and the strangers named."""
+    probes = [pair for pair in probes if pair[1]]
     named, wrong = [], []
     for recogniser in galleries:
         given = names(recogniser, [walk for _, walk in probes])
@@ -123,3 +124,19 @@ def test_looking_after_every_cycle_stays_within_the_rate():
                 *early, final = recogniser.judge([*earlier, walk])
                 wrong.append(final.person_id is not None or any(each.sure for each in early))
     assert np.mean(wrong) <= 0.01
+
+
+def test_the_first_person_on_a_second_camera_draws_no_strangers():
+    people = [person for person, _ in b(COAT[:1])]
+    side = [pair for pair in b(ENROLLED) if pair[0] in people[:40]]
+    front = b(ENROLLED, "000")
+    galleries = [enrol(side + [p for p in front if p[0] == person]) for person in people[40:60]]
+    assert named_and_wrong(galleries, b(NORMAL[:1], "000"))[1] <= 1
+
+
+def test_one_person_enrolled_coming_and_going():
+    both = b(ENROLLED[:1], "000") + b(ENROLLED[1:2], "180")
+    galleries = [enrol(both, {person}) for person, _ in b(COAT[:1])]
+    named, wrong = named_and_wrong(galleries, b(NORMAL[:1], "000"))
+    assert wrong <= 1
+    assert named >= 75

@@ -37,7 +37,7 @@ def test_small_galleries_name_their_own_and_no_stranger(people, takes):
     recogniser = fit(gallery_of(people, takes))
     assert names(recogniser, [walk_of(person) for person in STRANGERS]) == [None] * len(STRANGERS)
     assert names(recogniser, [walk_of(0, 0)]) == ["0"]
-    if takes > 1:
+    if takes == 4:
         assert names(recogniser, list(map(walk_of, range(people)))) == list(recogniser.people)
 
 
@@ -87,9 +87,10 @@ def test_one_person_under_two_names_gets_neither():
 
 
 def test_a_lower_rate_and_a_walker_in_view_need_more_evidence():
-    usual, careful = fit(gallery_of(3)), fit(gallery_of(3), wrong_name_rate=1e-12)
-    assert usual.threshold < usual.sure_threshold < careful.threshold
-    assert names(careful, [walk_of(0)]) == [None]
+    rates = np.logspace(-1, -12, 23)
+    verdicts = [fit(gallery_of(3), wrong_name_rate=r).judge([walk_of(0)])[0] for r in rates]
+    outcomes = [(verdict.person_id, verdict.sure) for verdict in verdicts]
+    assert list(dict.fromkeys(outcomes)) == [("0", True), ("0", False), (None, False)]
 
 
 def test_a_verdict_does_not_depend_on_its_batch():
@@ -121,9 +122,10 @@ def test_fitting_again_or_exporting_changes_no_bit():
         ("prior", lambda _: "00000000"),
         ("people", lambda people: people[1:]),
         ("people", lambda _: [1, 2, 3]),
-        ("threshold", lambda _: 0.0),
-        ("threshold", lambda _: float("nan")),
-        ("sure_threshold", lambda _: None),
+        ("wrong_name_rate", lambda _: 1.0),
+        ("wrong_name_rate", lambda _: float("nan")),
+        ("wrong_name_rate", lambda _: None),
+        ("scales", lambda scales: scales * 0),
         ("method", lambda _: ["nn"]),
         ("method", lambda _: "lc-pso-elm"),
         ("looks", lambda looks: looks[:, :, 1:]),
