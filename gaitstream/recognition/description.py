@@ -8,7 +8,7 @@ import numpy as np
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.bands import shipped_prior
 from gaitstream.recognition.golden_ratio import clothing_edge, clothing_type
-from gaitstream.recognition.outline import outline_map
+from gaitstream.recognition.outline import mean_frame, outline_map, sound_frames
 from gaitstream.recognition.ranker import Floats
 
 OUTLINE_LENGTHS = (0.5, 3.5)
@@ -40,12 +40,13 @@ def describe(walk: Walk) -> Description:
 
 
 def _describe(walk: Walk) -> Description:
-    prior, outline = shipped_prior(), outline_map(walk)
+    frames = sound_frames(walk)
+    prior, outline = shipped_prior(), outline_map(frames)
     lengths = outline**2
     length = float(lengths.sum())
     shortest, longest = np.multiply(OUTLINE_LENGTHS, np.vdot(prior.mean, prior.mean))
     legible = shortest < length < longest and lengths[~prior.body].sum() < MAX_ASTRAY * length
-    clothing = int(clothing_type(clothing_edge(walk.gei)))
+    clothing = int(clothing_type(clothing_edge(mean_frame(frames))))
     return Description(
         prior.coordinates(outline), prior.angle_deg(outline), clothing, bool(legible)
     )

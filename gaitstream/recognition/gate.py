@@ -27,7 +27,7 @@ SURE_SHARE = 0.1
 """Naming a walker who is still in view takes several looks, so it gets this share of the rate."""
 RIVAL_REACH = 2.3
 """Looks are rivals within this many times the usual distance from a look to the nearest other."""
-ENOUGH_RIVALS = 8
+ENOUGH_RIVALS = 6
 """With fewer, as for the first people on a new camera, a look's scale rises to LONE_SCALE."""
 MAX_TRIALS = 600
 """Walks that stand in for strangers. More would slow a large gallery's fit and change nothing."""

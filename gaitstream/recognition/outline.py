@@ -3,12 +3,17 @@
 A GEI blurs the outline of a moving limb away. Taking the edges of each frame first keeps them.
 """
 
-import cv2
+import statistics
+
 import numpy as np
 from numpy.typing import NDArray
 
 from gaitstream.gait.walk import SIZE, Walk
 from gaitstream.recognition.ranker import Floats
+
+Frames = NDArray[np.uint8]
+"""Shape (frames, SIZE, SIZE), of 0 and 1."""
+Indices = NDArray[np.intp]
 
 ROWS, COLUMNS, DIRECTIONS = 32, 24, 8
 """The map's shape. A cell is two pixels square, and 48 pixels across hold the longest stride."""
@@ -28,11 +33,11 @@ HEAD_COLUMN_PX, SHINS_BEHIND_PX = 22, 2
 """Where the head and the shins are put, so that the trailing foot stays in the map."""
 
 _HALF_PIXELS = 4 * COLUMNS
-_CORNER_BITS = np.array([[1, 2], [4, 8]], np.float32)
 _CENTRES = np.arange(SIZE, dtype=np.float32) + 0.5
+_HEAD_ROW, _SHIN_ROW = _CENTRES[HEAD].mean(), _CENTRES[SHINS].mean()
 
 
-def _corner_table() -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+def _corner_table() -> tuple[Indices, NDArray[np.float64]]:
     """Return the edge's direction and length for each way to fill a square of four pixels."""
     filled = np.arange(16)[:, None] >> np.arange(4) & 1
     gradient = filled @ np.array([-1 - 1j, 1 - 1j, -1 + 1j, 1 + 1j]) / 2
@@ -53,50 +58,67 @@ _POOL_COLUMNS = np.array([_pooling(COLUMNS, _HALF_PIXELS, BLUR_PX)] * ROWS)
 _POOL_COLUMNS[LEGS] = _pooling(COLUMNS, _HALF_PIXELS, LEG_BLUR_PX)
 
 
-def outline_map(walk: Walk) -> Floats:
+def sound_frames(walk: Walk) -> Frames:
+    """Return the walk's frames, less any that are cut off or have swallowed some background."""
+    frames = np.concatenate([cycle.silhouettes for cycle in walk.cycles]).view(np.uint8)
+    trunks = frames[:, TRUNK].reshape(len(frames), -1).astype(np.float32)
+    usual = mean_frame(frames)[TRUNK].ravel()
+    oddness = trunks @ (1 - 2 * usual) + usual.sum()  # The summed |trunk - usual| of 0s and 1s.
+    sound = oddness <= MAX_ODDNESS * _median(oddness) + 1
+    return frames if sound.all() else frames[sound]
+
+
+def mean_frame(frames: Frames) -> Floats:
+    """Return the gait energy image. A walk has under 256 frames, so bytes can count them."""
+    return np.asarray(frames.sum(axis=0, dtype=np.uint8) / np.float32(len(frames)), np.float32)
+
+
+def outline_map(frames: Frames) -> Floats:
     """Return the root of the mean length of outline, shape (ROWS, COLUMNS, DIRECTIONS)."""
-    frames = _sound(np.concatenate([cycle.silhouettes for cycle in walk.cycles]).view(np.uint8))
-    squares = _squares(frames).ravel()
-    places = np.flatnonzero((squares != 0) & (squares != 15))
-    kinds = squares[places].astype(np.intp)
-    lines = places // SIZE
-    columns = 2 * (places - lines * SIZE) + _shifts(frames).ravel()[lines]
-    cells = (lines & SIZE - 1) * _HALF_PIXELS + columns.clip(0, _HALF_PIXELS - 1)
-    lengths = np.bincount(
-        cells * DIRECTIONS + _DIRECTION[kinds], _LENGTH[kinds], SIZE * _HALF_PIXELS * DIRECTIONS
-    )
+    lines, bins, kinds = _edges(frames)
+    bins *= 2
+    bins += _shifts(frames).take(lines)
+    np.clip(bins, 0, _HALF_PIXELS - 1, out=bins)
+    lines &= SIZE - 1
+    lines *= _HALF_PIXELS
+    bins += lines
+    bins *= DIRECTIONS
+    bins += _DIRECTION.take(kinds)
+    lengths = np.bincount(bins, _LENGTH.take(kinds), SIZE * _HALF_PIXELS * DIRECTIONS)
     rows = _POOL_ROWS @ lengths.astype(np.float32).reshape(SIZE, -1)
     pooled = _POOL_COLUMNS @ rows.reshape(ROWS, _HALF_PIXELS, DIRECTIONS)
     return np.asarray(np.sqrt(pooled / len(frames)), np.float32)
 
 
-def _squares(frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Return four bits for each pixel: which of it and those above and to its left are filled."""
-    bits = cv2.filter2D(frames.reshape(-1, SIZE), -1, _CORNER_BITS, borderType=cv2.BORDER_CONSTANT)
-    squares = np.asarray(bits, np.uint8).reshape(frames.shape)
-    squares[:, 0] &= 0b1100  # The row above belongs to another frame.
-    return squares
+def _edges(frames: Frames) -> tuple[Indices, Indices, Indices]:
+    """Find the squares of four pixels that are partly filled.
+
+    Return each one's line (counting on through the frames), its column, and its four bits.
+    """
+    pairs = frames + frames
+    pairs.ravel()[1:] += frames.ravel()[:-1]
+    pairs[:, :, 0] &= 0b10  # The pixel before belongs to another line.
+    squares = pairs * np.uint8(4)
+    squares[:, 1:] += pairs[:, :-1]
+    partly = np.subtract(squares, 1, out=pairs) < 14  # Empty wraps round to 255.
+    places = np.flatnonzero(partly)
+    return places // SIZE, places & SIZE - 1, squares.take(places).astype(np.intp)
 
 
-def _sound(frames: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Leave out frames that are cut off or have swallowed some background. Most always stay."""
-    trunks = frames[:, TRUNK].reshape(len(frames), -1).astype(np.float32)
-    usual = trunks.mean(axis=0)
-    oddness = trunks @ (1 - 2 * usual) + usual.sum()  # The summed |trunk - usual| of 0s and 1s.
-    return np.asarray(frames[oddness <= MAX_ODDNESS * np.median(oddness) + 1])
-
-
-def _shifts(frames: NDArray[np.uint8]) -> NDArray[np.intp]:
+def _shifts(frames: Frames) -> Indices:
     """Return, for each row of each frame, the half pixels that stand the walker upright.
 
     A camera that is a degree off level leans people one way going and the other way coming back.
     """
     heads = _centre(frames[:, HEAD].sum(axis=1, dtype=np.uint8))
     shins = _centre(frames[:, SHINS].sum(axis=0, dtype=np.uint8).sum(axis=0, keepdims=True))
-    head_row, shin_row = _CENTRES[HEAD].mean(), _CENTRES[SHINS].mean()
-    lean = (shins - np.median(heads) - SHINS_BEHIND_PX) / (shin_row - head_row)
-    shifts_px = HEAD_COLUMN_PX - heads[:, None] - lean * (_CENTRES - head_row)
+    lean = (shins - _median(heads) - SHINS_BEHIND_PX) / (_SHIN_ROW - _HEAD_ROW)
+    shifts_px = HEAD_COLUMN_PX - heads[:, None] - lean * (_CENTRES - _HEAD_ROW)
     return np.asarray(np.rint(2 * shifts_px), np.intp)
+
+
+def _median(values: Floats) -> float:
+    return statistics.median(values.tolist())  # A quarter of the time of numpy's, for so few.
 
 
 def _centre(counts: NDArray[np.integer]) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstream.gait.walk import Cycle, Walk
 from gaitstream.recognition.bands import AXES, PRIOR_FILE, Prior, band_cells
-from gaitstream.recognition.outline import LEGS, outline_map
+from gaitstream.recognition.outline import LEGS, outline_map, sound_frames
 from gaitstream.recognition.ranker import Floats
 from gaitstream.synthetic.body import PLAIN, Outfit, Person, draw, pose
 from gaitstream.synthetic.faults import FLOOR_PX, HEIGHT_PX, SIDE_PX, spoil
@@ -90,7 +90,7 @@ def _outlines(site: Site, rng: np.random.Generator) -> list[Floats]:
     person, outlines = Person.random(rng), []
     for walk in range(WALKS):
         outfit = PLAIN if walk < WALKS // 2 else Outfit.random(rng)
-        outlines.append(outline_map(generated_walk(person, outfit, site, rng)))
+        outlines.append(outline_map(sound_frames(generated_walk(person, outfit, site, rng))))
     return outlines
 
 
