@@ -122,7 +122,7 @@ class Scenery:
         self._learn_noise(glance, far, elapsed_s)
         stance = self._backdrop.catch_up(self._fit.stance)
         if stance.pose is not self._fit.stance.pose:
-            stale |= self._uncovered() & unprotected
+            self._staleness.doubt(self._uncovered())
         self._backdrop.learn(planes, stance.pose, _rate(elapsed_s, LEARN_S), far & (1 - self._busy))
         if stale.any():
             self._backdrop.learn(planes, stance.pose, 1, stale)

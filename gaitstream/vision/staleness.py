@@ -16,6 +16,8 @@ OVERRULE_S = 1.0
 """A pixel on trial gives way to anything that stays still for this long."""
 GHOST_S = 0.6
 """A walker's foot rests for less, so what is still for longer may be a ghost."""
+GHOST_OUTLINE = 24
+"""Pixels. A shorter outline says too little about which picture it belongs to."""
 GHOST_EDGES = 0.75
 """A ghost's outline is at most this strong in the frame, against the same line in the backdrop."""
 
@@ -53,7 +55,7 @@ class Staleness:
         still, ghosts = self._still_s > GHOST_S, np.zeros_like(solid)
         for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
             x, y = contour[:, 0].T
-            at_rest = len(x) > 8 and still[y, x].mean() > 0.85
+            at_rest = len(x) >= GHOST_OUTLINE and still[y, x].mean() > 0.85
             if at_rest and _contrast(seen, x, y) < GHOST_EDGES * _contrast(expected, x, y):
                 cv2.drawContours(ghosts, [contour], 0, 1, cv2.FILLED)
         return np.asarray(largest(ghosts, 7, 7) & still)

@@ -24,13 +24,12 @@ def test_the_ghost_of_someone_who_stood_through_the_opening_soon_goes():
 
 def test_what_was_just_learnt_gives_way_at_once_even_under_a_tracked_box():
     def poster(image, time_s):
-        image[30:90, 100:160] = (
-            90 if 5 <= time_s < 13 else np.indices((60, 60, 3))[1] // 4 % 2 * 255
-        )
+        if time_s >= 5:
+            image[70:110, 90:150] = 110 if time_s < 12 else 20
         return image
 
-    shots = watch(empty(16), poster, lambda time_s: [(90, 20, 170, 100)] * (time_s >= 13))
-    assert 13 < max(stirred_times(shots)) < 14.5
+    shots = watch(empty(16), poster, lambda time_s: [(80, 60, 160, 120)] * (time_s >= 12))
+    assert 12.5 < max(stirred_times(shots)) < 13.5
 
 
 def test_a_protected_person_is_never_learnt():
