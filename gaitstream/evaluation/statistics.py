@@ -35,7 +35,7 @@ def share(
     labelling implies, and at most `most`.
 
     >>> share([True] * 9 + [False], [range(10)], 10)
-    Share(count=9, total=10, percent=90.0, low=59.58, high=98.21)
+    Share(count=9, total=10, percent=90.0, low=59.585, high=98.212)
     """
     hit = np.asarray(hits, dtype=float)
     weight = np.ones(len(hit)) if weights is None else np.asarray(weights, dtype=float)
@@ -49,7 +49,7 @@ def share(
     centre = mean + Z**2 / (2 * size)
     reach = Z * (max(mean * (1 - mean), 0) / size + Z**2 / (4 * size**2)) ** 0.5
     low, high = (max(centre + side * reach, 0) / (1 + Z**2 / size) for side in (-1, 1))
-    return Share(int(hit.sum()), len(hit), *(round(100 * part, 2) for part in (mean, low, high)))
+    return Share(int(hit.sum()), len(hit), *(round(100 * part, 3) for part in (mean, low, high)))
 
 
 def cmc(ranks: ArrayLike, people: int) -> list[float]:

@@ -103,7 +103,7 @@ def test_casia_b_layout(tmp_path):
     assert (report["layout"], report["form"]) == ("CASIA-B", "pre-cut silhouettes, 64x64")
     matrix = report["results"][0]["matrix"]
     assert matrix["072"]["072"]["rank1"]["percent"] == 100
-    assert matrix["090"]["090"]["rank1"]["percent"] == 66.67
+    assert matrix["090"]["090"]["rank1"]["percent"] == 66.667
     assert set(matrix["072"]) == set(matrix["090"]) == {"072", "090"}
     error = gaitstream("evaluate", "b", "--view", "018", cwd=tmp_path, status=2).stderr
     assert error == "gaitstream: There is no view 18. The folder has 072, 090.\n"
