@@ -15,7 +15,7 @@ from gaitstream.vision.frame import Plane
 
 COARSE = SIZE // 2
 """Side of the silhouettes that are checked, which keeps the check cheap."""
-BROW, TRUNK, SHINS = slice(1, 4), slice(6, 16), slice(24, 29)
+BROW, TRUNK, SHINS = slice(1, 4), slice(6, 16), slice(23, 28)
 """Rows of a coarse silhouette."""
 
 TRUNK_WIDTH = (0.07, 0.42)
@@ -32,7 +32,7 @@ ONE_HEAD, HOOD = 0.2, 0.28
 """A wider head is suspect, and one wider than a hood is two."""
 NO_HEAD = 0.5
 """Even a mask that has lost its head starts narrower than this. Noise and photographs do not."""
-LEGS_TOGETHER = 0.24
+LEGS_TOGETHER = 0.23
 """One walker's shins close to less than this in each step. Two walkers' shins never do."""
 THIRD_LEG = 0.25
 """Share of frames with three shins, above which a bag or a stick is not the likely cause."""
