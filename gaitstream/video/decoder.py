@@ -35,8 +35,8 @@ class Decoder:
     def __init__(self, stream: VideoStream, geometry: Geometry, fps: float, reading: Reading):
         self.seen_s: float | None = None
         """The stamp of the latest frame given out."""
-        self.at_keyframe = False
-        """The latest frame given out is one."""
+        self.at_look = False
+        """The latest frame given out is from a piece marked `look`."""
         self.epoch = 0.0
         """When a frame with time 0 would have arrived, in seconds since 1970."""
         self._context = _limited(stream.codec_context)
@@ -53,6 +53,7 @@ class Decoder:
         self._damaged_s = -math.inf
         self._scouted = False
         self._broken = False
+        self._look = False
 
     @property
     def started(self) -> bool:
@@ -64,6 +65,7 @@ class Decoder:
             yield from self.drain()
             self._broken = True
         self._piece = piece
+        self._look = piece.look if piece.packet.is_keyframe else self._look
         self._stamps.append(piece.stamp_s)
         pictures = _pictures(self._context, piece)
         if pictures is None:
@@ -94,7 +96,7 @@ class Decoder:
         yield from self.drain()
         time_s, _ = self._clock.tick(piece.stamp_s, skipped=True)
         self.seen_s, self.epoch = piece.stamp_s, piece.arrived - time_s
-        self._scouted, self._damaged_s, self.at_keyframe = True, -math.inf, True
+        self._scouted, self._damaged_s, self.at_look = True, -math.inf, True
         yield Frame(time_s, frame.luma, frame.chroma)
 
     def sample(self, pieces: Sequence[Piece], wanted: Sequence[int]) -> list[Frame]:
@@ -125,7 +127,7 @@ class Decoder:
             restart = self._broken or jumped or self._layout not in (None, _layout(picture))
             self._layout, self._broken = _layout(picture), False
             self.seen_s, self.epoch = stamp_s, self._piece.arrived - time_s
-            self.at_keyframe = bool(picture.key_frame)
+            self.at_look = self._look and bool(picture.key_frame)
             yield self._frame(picture, time_s, restart)
 
     def _frame(self, picture: av.VideoFrame, time_s: float, restart: bool = False) -> Frame:

@@ -4,7 +4,6 @@ Packets are held instead of decoded. If the next keyframe shows movement, they a
 all, so the walk is seen from its first frame. If not, they are thrown away.
 """
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 
 from gaitstream.video.clock import MAX_GAP_S
@@ -15,10 +14,20 @@ from gaitstream.vision.frame import Frame
 
 MAX_UNSEEN_S = 1.1
 """Nobody enters, walks a whole cycle and leaves in this time. Older packets are always decoded."""
-MIN_LOOK_S = 0.5
+LOOK_S = 0.5
 """Keyframes closer together than this, as in MJPEG, are not all worth a look."""
 MAX_HELD = 150
 """Packets in MAX_UNSEEN_S at over 120 fps. It bounds memory when the timestamps stand still."""
+
+
+def with_looks(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Mark the first keyframe in each LOOK_S."""
+    last_slot = None
+    for piece in pieces:
+        if piece.packet.is_keyframe and piece.stamp_s is not None:
+            slot = piece.stamp_s // LOOK_S
+            piece.look, last_slot = slot != last_slot, slot
+        yield piece
 
 
 class Gate:
@@ -35,14 +44,13 @@ class Gate:
         self._busy, self._stirred = busy, stirred
         self._held: list[Piece] = []
         self._shown = 0  # How many of the held packets have been given out already.
-        self._looked_s = -math.inf
         self._awake = False
 
     def frames(self, pieces: Iterable[Piece]) -> Iterator[Frame]:
         for piece in pieces:
             if not self._may_wait(piece):
                 yield from self._release(piece)
-            elif self._is_worth_a_look(piece):
+            elif piece.look:
                 yield from self._look(piece)
             elif self._awake:
                 yield from self._release(piece)
@@ -55,14 +63,10 @@ class Gate:
         if piece.stamp_s is None or piece.after_loss or piece.packet.is_corrupt or self._busy():
             return False
         if seen_s is None:
-            return piece.packet.is_keyframe and self._looked_s == -math.inf
+            return piece.look
         return -MAX_GAP_S < piece.stamp_s - seen_s <= MAX_UNSEEN_S and len(self._held) < MAX_HELD
 
-    def _is_worth_a_look(self, piece: Piece) -> bool:
-        return piece.packet.is_keyframe and abs((piece.stamp_s or 0) - self._looked_s) >= MIN_LOOK_S
-
     def _look(self, piece: Piece) -> Iterator[Frame]:
-        self._looked_s = piece.stamp_s or 0
         frame = self._decoder.scout(piece)
         self._awake = frame is None or self._stirred(frame)
         if frame is None or self._awake:

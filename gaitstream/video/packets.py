@@ -35,6 +35,8 @@ class Piece:
     """Seconds since 1970."""
     after_loss: bool = False
     """Packets before this one were dropped."""
+    look: bool = False
+    """A keyframe that is decoded even while the scene is empty."""
 
 
 def display_stamp(packet: "av.Packet[VideoStream]", tick_s: float) -> float | None:

@@ -12,7 +12,7 @@ from gaitstream.settings.camera import IngestSettings
 from gaitstream.video.container import open_container
 from gaitstream.video.decoder import Decoder
 from gaitstream.video.feed import Feed
-from gaitstream.video.gate import Gate
+from gaitstream.video.gate import Gate, with_looks
 from gaitstream.video.opening import (
     FILE_OPENING_S,
     SHORT_OPENING_S,
@@ -53,7 +53,7 @@ class Video:
             else FilePackets(container, stream, settings.fps, self.reading)
         )
         self._opened = datetime.now(UTC).timestamp()
-        self._pieces = self._from_first_keyframe()
+        self._pieces = with_looks(self._from_first_keyframe())
         self._read_ahead: deque[Piece] = deque()
         self._skippable = False
 
@@ -103,7 +103,7 @@ class Video:
         A background that learns nothing from such frames, unless they show movement, comes out
         the same whether or not they were decoded.
         """
-        return self._skippable and not self._decoder.at_keyframe
+        return self._skippable and not self._decoder.at_look
 
     def utc(self, time_s: float) -> datetime:
         """Return when a recent frame was filmed. A file counts from when it was opened."""

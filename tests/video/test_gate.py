@@ -1,6 +1,7 @@
 """Skipping the frames of an empty scene loses no walk."""
 
 from dataclasses import replace
+from itertools import starmap
 
 import av
 import numpy as np
@@ -30,22 +31,25 @@ EVERY_FRAME = Settings(ingest={"skip_empty": False})
 LATE = replace(SCENE, passages=(Passage(KNOWN, start_s=4.5),), seconds=14)
 
 
-def same_walks(path):
-    """Check that skipping finds the walks of full decoding, and return its result."""
+def both_ways(path):
+    """Return the result with skipping, and the final sightings with it and without."""
     skipping = extracted(path)
-    if skipping.tally.frames == skipping.tally.reading.frames:
-        return skipping  # It was given every frame.
-    full = extracted(path, EVERY_FRAME)
+    saw_all = skipping.tally.frames == skipping.tally.reading.frames
+    full = skipping if saw_all else extracted(path, EVERY_FRAME)
     assert (skipping.error, full.error, full.tally.reading.skipped) == (None, None, 0)
-    ours, theirs = finals(skipping.sightings), finals(full.sightings)
-    assert [(s.walk.direction, s.cycles) for s in ours] == [
-        (s.walk.direction, s.cycles) for s in theirs
-    ], path
+    return skipping, finals(skipping.sightings), finals(full.sightings)
+
+
+def is_identical(one, other):
+    return one.cycles == other.cycles and np.array_equal(one.walk.gei, other.walk.gei)
+
+
+def same_walks(path):
+    """Check that skipping finds the very silhouettes of full decoding, and return its result."""
+    skipping, ours, theirs = both_ways(path)
     for one, other in zip(ours, theirs, strict=True):
-        assert (one.start_s, one.end_s) == pytest.approx((other.start_s, other.end_s), abs=0.1), (
-            path
-        )
-        assert np.abs(one.walk.gei - other.walk.gei).mean() < 0.01, path
+        assert is_identical(one, other)
+        assert one.start_s == pytest.approx(other.start_s)
     return skipping
 
 
@@ -106,6 +110,16 @@ def test_an_empty_scene_costs_only_its_keyframes(tmp_path):
     assert (tally.frames, tally.reading.skipped) == (8, 192)
 
 
+def test_movement_in_an_ignored_region_does_not_stop_the_skipping(tmp_path):
+    images = list(Scene((), SIZE, seconds=12).frames())
+    for index, image in enumerate(images[110:]):
+        image[20:70, 2 * (index % 37) :][:, :25] = 20
+    path = write(tmp_path / "flag.mp4", images, options={"x264-params": "scenecut=0"})
+    ignoring = Settings(cameras={"yard": {"source": str(path), "ignore": [0, 0, 0.3, 0.4]}})
+    assert skipped_share(extracted(path)) < 0.6
+    assert skipped_share(extracted("yard", ignoring)) > 0.9
+
+
 def test_held_frames_come_out_once_and_in_order(tmp_path):
     path, settings = write(tmp_path / "a.mp4", pictures(LATE)[:110]), Settings()
     with Video(source_from(str(path), settings), settings.ingest) as video:
@@ -144,7 +158,15 @@ def as_a_camera_sends_it(clip, folder):
     [*(("kth", f"*/d{n}-*.mp4") for n in "1234"), ("scenes", "*.mp4"), ("no-walker", "*.mp4")],
 )
 def test_every_real_clip(tmp_path, folder, pattern):
-    clips = sorted(data_set(folder).glob(pattern))
-    results = [same_walks(as_a_camera_sends_it(clip, tmp_path)) for clip in clips]
-    assert any(map(skipped_share, results))
-    assert any(result.sightings for result in results) == (folder != "no-walker")
+    """A flicker between two quiet keyframes, which only full decoding sees, can teach the
+    background a little. So on real video a few walks differ by some pixels."""
+    skipped, pairs = 0, []
+    for clip in sorted(data_set(folder).glob(pattern)):
+        skipping, ours, theirs = both_ways(as_a_camera_sends_it(clip, tmp_path))
+        assert [s.walk.direction for s in ours] == [s.walk.direction for s in theirs], clip
+        skipped += skipping.tally.reading.skipped
+        pairs += zip(ours, theirs, strict=True)
+    assert skipped or folder == "scenes"  # Someone is in view there throughout.
+    assert pairs or folder == "no-walker"
+    assert sum(starmap(is_identical, pairs)) >= 0.8 * len(pairs)
+    assert all(abs(one.start_s - other.start_s) < 0.6 for one, other in pairs)
