@@ -237,6 +237,9 @@ def _remembered(rng: Generator, scene: Image) -> Image:
     """Return the scene slightly misplaced, blurred and wrongly lit."""
     scene = _blur(_moved(scene, *rng.normal(0, [0.3, 0.3, 0.002])), rng.uniform(0.2, 0.8))
     scene[..., 0] *= 1 + _between(rng, 0.003, 0.04) * _blotches(rng, rng.uniform(20, 60), 70)
+    if rng.random() < 0.3:  # Some of an earlier shadow was learnt.
+        stains = (_blotches(rng, rng.uniform(10, 40), rng.uniform(10, 50)) - 0.5).clip(0, 1)
+        scene[..., 0] *= 1 - rng.uniform(0.04, 0.18) * stains
     return scene
 
 

@@ -76,18 +76,19 @@ def test_pieces_join_into_bodies(pieces, bodies):
 
 
 def error_on_new_stills():
-    rng, wrong, area = np.random.default_rng(99), 0, 0
+    """Return the median share of a body's area that is wrong."""
+    rng, errors = np.random.default_rng(99), []
     for still in (random_still(rng) for _ in range(100)):
         grid = outline.detail_grid(still.box, still.cover.shape)
         truth = grid.sample([still.cover])[0] > 0.5
         seen, expected = grid.sample(still.seen), grid.sample(still.expected)
-        wrong += (outline.outline(seen, expected, grid.cells(still.box)) != truth).sum()
-        area += truth.sum()
-    return wrong / area
+        wrong = outline.outline(seen, expected, grid.cells(still.box)) != truth
+        errors.append(wrong.sum() / truth.sum())
+    return np.median(errors)
 
 
 def test_the_shipped_trees_suit_the_present_cues():
-    assert error_on_new_stills() < 0.2
+    assert error_on_new_stills() < 0.15
 
 
 def test_the_trees_can_be_rebuilt(monkeypatch):
@@ -95,4 +96,4 @@ def test_the_trees_can_be_rebuilt(monkeypatch):
     monkeypatch.setattr(outline_trees, "TREES", 4)
     stages = outline_trees.fit_stages([random_still(rng) for _ in range(120)], rng)
     monkeypatch.setattr(outline, "_trees", lambda: stages)
-    assert error_on_new_stills() < 0.35
+    assert error_on_new_stills() < 0.25
