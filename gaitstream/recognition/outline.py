@@ -118,7 +118,7 @@ def _shifts(frames: Frames) -> Indices:
 
 
 def _median(values: Floats) -> float:
-    return statistics.median(values.tolist())  # A quarter of the time of numpy's, for so few.
+    return float(statistics.median(values.tolist()))  # Quicker than numpy's, for so few.
 
 
 def _centre(counts: NDArray[np.integer]) -> Floats:
