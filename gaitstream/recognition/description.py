@@ -15,6 +15,8 @@ OUTLINE_LENGTHS = (0.5, 3.5)
 """Against a generated walker's. Less is part of a body; more is a body in shreds, or clutter."""
 MAX_ASTRAY = 0.25
 """The share of the outline that may lie where no walker reaches."""
+MIRROR_BELOW_DEG = 32.0
+"""Under this estimated angle, the outline does not show which way the walker faces."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,6 +29,8 @@ class Description:
     """The golden-ratio clothing type, from 1 (short) to 5 (full length)."""
     legible: bool
     """The silhouettes are enough like a person to be judged."""
+    mirrored: Floats | None = None
+    """For a head-on walk, its mirror image's coordinates: it may be enrolled from the other end."""
 
 
 _described: WeakKeyDictionary[Walk, Description] = WeakKeyDictionary()
@@ -47,6 +51,7 @@ def _describe(walk: Walk) -> Description:
     shortest, longest = np.multiply(OUTLINE_LENGTHS, np.vdot(prior.mean, prior.mean))
     legible = shortest < length < longest and lengths[~prior.body].sum() < MAX_ASTRAY * length
     clothing = int(clothing_type(clothing_edge(mean_frame(frames))))
-    return Description(
-        prior.coordinates(outline), prior.angle_deg(outline), clothing, bool(legible)
-    )
+    angle_deg, mirrored = prior.angle_deg(outline), None
+    if angle_deg < MIRROR_BELOW_DEG:
+        mirrored = prior.coordinates(outline_map(frames[:, :, ::-1].copy()))
+    return Description(prior.coordinates(outline), angle_deg, clothing, bool(legible), mirrored)

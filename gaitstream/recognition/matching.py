@@ -40,7 +40,7 @@ class Distances(NamedTuple):
     """From walks to each person's nearest look. Both have shape (bands, walks, people)."""
 
     plain: Floats
-    """In one unit for all looks, which is fair for ranking."""
+    """For ranking: in one unit for all looks, and from a head-on walk's mirror image if nearer."""
     strict: Floats
     """In each look's own unit, where that is smaller. For the gate: a noisy camera in the gallery
     must not make it lenient with a clean one's looks."""
@@ -66,9 +66,13 @@ class Matcher:
     def distances(self, walks: Sequence[Description]) -> Distances:
         """Return how far the walks are from each person."""
         to_looks = _squared_distances(self.project(walks), self.looks, self._look_lengths)
-        return Distances(
-            self._nearest(to_looks), self._nearest(to_looks * self.strictness[:, None])
-        )
+        strict = self._nearest(to_looks * self.strictness[:, None])
+        for index, walk in enumerate(walks):
+            if walk.mirrored is not None:
+                point = walk.mirrored[:, None] @ self.transform
+                other = _squared_distances(point, self.looks, self._look_lengths)[:, 0]
+                to_looks[:, index] = np.minimum(to_looks[:, index], other)
+        return Distances(self._nearest(to_looks), strict)
 
     def separations(self) -> Floats:
         """Return shape (looks, looks): distances over all bands, infinite within one person."""

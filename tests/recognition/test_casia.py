@@ -140,3 +140,7 @@ def test_one_person_enrolled_coming_and_going():
     named, wrong = named_and_wrong(galleries, b(NORMAL[:1], "000"))
     assert wrong <= 1
     assert named >= 75
+
+
+def test_enrolled_from_the_front_and_ranked_from_the_back():
+    assert rank_1(enrol(b(ENROLLED, "000")), b(NORMAL[:1], "180")) >= 90
