@@ -1,12 +1,13 @@
 """Enrolled walks in, a recogniser out."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from gaitstream.recognition.description import describe
 from gaitstream.recognition.gate import stranger_scales
-from gaitstream.recognition.matching import fit_matcher
+from gaitstream.recognition.matching import SAME_ANGLE_DEG, fit_matcher
 from gaitstream.recognition.methods import NEAREST, fit_ranker
 from gaitstream.recognition.recogniser import Recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
@@ -31,6 +32,15 @@ def fit_recogniser(walks: Sequence[EnrolledWalk], settings: RecognitionSettings)
 
 
 def _without_illegible(walks: Sequence[EnrolledWalk]) -> list[EnrolledWalk]:
-    """Leave out walks that would only blur their person, unless that person has no others."""
-    covered = {each.person_id for each in walks if describe(each.walk).legible}
-    return [each for each in walks if describe(each.walk).legible or each.person_id not in covered]
+    """Leave out walks that would only blur a look: their person has legible ones at that angle."""
+    legible_deg = defaultdict(list)
+    for each in walks:
+        if (description := describe(each.walk)).legible:
+            legible_deg[each.person_id].append(description.angle_deg)
+
+    def needed(each: EnrolledWalk) -> bool:
+        description = describe(each.walk)
+        turns_deg = (abs(angle - description.angle_deg) for angle in legible_deg[each.person_id])
+        return description.legible or all(turn >= SAME_ANGLE_DEG for turn in turns_deg)
+
+    return list(filter(needed, walks))

@@ -31,8 +31,9 @@ def b(takes, view="090"):
     return [pair for name in takes for pair in take("casia-b", f"{name}/{view}").items()]
 
 
-def a(passes):
-    return [pair for number in passes for pair in take("casia-a", f"00_{number}").items()]
+def a(passes, views=("00",)):
+    takes = (take("casia-a", f"{view}_{number}") for view in views for number in passes)
+    return [pair for walks in takes for pair in walks.items()]
 
 
 def enrol(pairs, people=None):
@@ -87,6 +88,11 @@ def test_enrolled_in_a_coat_and_seen_without():
 
 def test_casia_a_seen_walking_the_other_way():
     assert rank_1(enrol(a("13")), a("24")) == rank_1(enrol(a("24")), a("13")) == 100
+
+
+def test_casia_a_with_views_mixed():
+    views = ("00", "45", "90")
+    assert rank_1(enrol(a("12", views)), a("34", views)) >= 95
 
 
 @pytest.mark.parametrize(
