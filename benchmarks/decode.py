@@ -24,7 +24,7 @@ from gaitstream.video.source import source_from
 SECONDS = {"480p": 20, "720p": 20, "1080p": 30, "4K": 10}
 MOG2_FRAMES = 25
 """Its cost is steady, and at 4K a whole clip would take a minute."""
-TARGET_ROUNDS = 3
+TARGET_ROUNDS = 2
 """Rows with a target take the least of this many runs."""
 
 

@@ -51,7 +51,7 @@ def outage_s(run: Run, server: RtspServer, down_s: float) -> tuple[float, float]
 @click.option("--quick", is_flag=True, help="Two walks and one outage.")
 def main(quick: bool) -> None:
     """Print delays in seconds, from the camera's packet to the line that `run` prints."""
-    walks = 2 if quick else 8
+    walks = 2 if quick else 6
     with camera_server() as server:
         camera = server.publish(corridor("1080p", EMPTY_S))
         with watching({"door": camera.url}) as run:

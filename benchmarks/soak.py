@@ -14,7 +14,7 @@ STAGES = 6
 
 
 @click.command()
-@click.option("--speed", default=20.0, show_default=True, help="1 is real time.")
+@click.option("--speed", default=24.0, show_default=True, help="1 is real time.")
 @click.option("--quick", is_flag=True, help="Six minutes of video.")
 def main(speed: float, quick: bool) -> None:
     """Print what `gaitstream run` and all its children hold as the hour goes by."""
