@@ -39,8 +39,8 @@ def main(quick: bool) -> None:
         row("`evaluate`, those 16 clips", "evaluate", folder / "people", "--out", folder / "report")
         inputs = {"one clip of 360p": [folder / "visit-1.mp4"]}
         if not quick:
-            large = clip("1080p", "H.264", 1)
-            inputs |= {"one clip of 1080p": [large], "eight clips of 1080p": [large] * 8}
+            large = clip("1080p", "H.264", 1, 20)
+            inputs |= {"one 20 s clip of 1080p": [large], "eight such clips": [large] * 8}
         for size, clips in inputs.items():
             row(f"`identify`, {size}", "identify", *clips)
             row(f"`run`, {size}", "run", *clips)

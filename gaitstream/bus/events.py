@@ -44,7 +44,7 @@ class NamedCandidate(_Record):
 
 
 class Clothing(_Record):
-    """What the walker wore, and so which parts of the body were compared."""
+    """What the walker wore, and which parts of the body matched the first candidate."""
 
     type: int = Field(ge=1, le=5)
     """From 1 (a short top) to 5 (full length)."""

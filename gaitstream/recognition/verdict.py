@@ -40,4 +40,4 @@ class Verdict:
     clothing_type: int
     """1 (short) to 5 (full length)."""
     parts: tuple[int, ...]
-    """The golden-ratio parts that counted, from 1 (head) to 6 (shins and feet)."""
+    """The golden-ratio parts that matched, from 1 (head) to 6 (shins and feet)."""
