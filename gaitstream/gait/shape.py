@@ -28,6 +28,8 @@ FLICKER = 0.12
 """And the trunk changes less than this, as variance over area."""
 SOLID = 0.68
 """Each row of a trunk has a pixel that is set in at least this share of frames, on average."""
+SWINGING_ARMS = 0.28
+"""From any side a trunk changes less than this. More comes from other things that join it."""
 ONE_HEAD, HOOD = 0.2, 0.28
 """A wider head is suspect, and one wider than a hood is two."""
 NO_HEAD = 0.5
@@ -59,6 +61,7 @@ def _human(frames: Mask, heading: Heading) -> bool:
         gei[TRUNK].mean() > TRUNK_WIDTH[0]
         and np.median(_spans(frames[:, TRUNK])) < TRUNK_WIDTH[1]
         and gei[TRUNK].max(axis=1).mean() > SOLID
+        and _flicker(gei) < SWINGING_ARMS
         and np.median(_spans(frames[:, BROW])) < HOOD
         and (abs(heading.right) >= SIDEWAYS or _human_from_the_front(gei))
     )
@@ -67,9 +70,12 @@ def _human(frames: Mask, heading: Heading) -> bool:
 def _human_from_the_front(gei: NDArray[np.float64]) -> bool:
     """With no stride to see, the shape has to say more: a head, shoulders and a trunk at rest."""
     head, trunk, shins = (gei[rows].mean() for rows in (BROW, TRUNK, SHINS))
-    flicker = (gei[TRUNK] * (1 - gei[TRUNK])).mean() / trunk
     narrow_ends = 0 < head < HEAD * trunk and 0 < shins < SHIN * trunk
-    return bool(trunk > SHOULDERS and flicker < FLICKER and narrow_ends)
+    return bool(trunk > SHOULDERS and _flicker(gei) < FLICKER and narrow_ends)
+
+
+def _flicker(gei: NDArray[np.float64]) -> float:
+    return float((gei[TRUNK] * (1 - gei[TRUNK])).sum() / gei[TRUNK].sum())
 
 
 def _two_people(frames: Mask) -> bool:
