@@ -47,7 +47,7 @@ def read_config(path: Path) -> dict[str, Any]:
         raise SetupError(f"Cannot read the config file {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise SetupError(f"{path}{line}: {_without_values(str(error.problem))}.") from None
+        raise SetupError(f"{path}{line}: {_cause(str(error.problem), content)}.") from None
     except yaml.YAMLError:
         raise SetupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     if not isinstance(tree, dict):
@@ -55,8 +55,14 @@ def read_config(path: Path) -> dict[str, Any]:
     return tree
 
 
-def _without_values(problem: str) -> str:
-    """Reword those of PyYAML's complaints that quote the line, which may hold a password."""
+def _cause(problem: str, content: bytes) -> str:
+    """Reword those of PyYAML's complaints that are obscure, or that may quote a password."""
+    if "\N{NO-BREAK SPACE}".encode() in content:
+        return "the file has no-break spaces, as from a web page. Type plain spaces instead"
+    if "'`'" in problem:
+        return "found a backtick. Remove the ``` lines, or put the value in 'single quotes'"
+    if "<block end>" in problem:
+        return "check the indentation here, and that each key has a colon and a space"
     if "'\\t'" in problem:
         return "found a tab. Indent with spaces"
     if re.search("(alias|tag|anchor|token|character)\\b(?!.* twice)", problem):
