@@ -79,7 +79,7 @@ class Subscriber:
         raise StopIteration
 
     def stop(self) -> None:
-        """End the iteration within about a second. Any thread may call this."""
+        """End the iteration once the read under way is over. Any thread may call this."""
         self._stopped.set()
 
     def __enter__(self) -> Self:

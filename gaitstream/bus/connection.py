@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gaitstream.settings.redis import RedisSettings
     from gaitstream.settings.root import Settings
 
-BLOCK_MS = 1000
+BLOCK_MS = 200
 """How long a blocking read waits, and so how soon a loop sees that it should stop."""
 TIMEOUT_S = 5.0
 """A server that says nothing for this long is taken to be down. Well above BLOCK_MS."""

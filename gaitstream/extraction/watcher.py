@@ -22,8 +22,8 @@ MIN_FRAME_S = 0.024
 """Frames closer than this add nothing, so 50 and 60 fps video is cut out at half its rate."""
 SEARCH_S = 0.095
 """How often a large picture is searched. In that time a walker stays within the cut's margin."""
-LARGE_PIXELS = 900_000
-"""720p and up, where a search costs enough to be worth saving."""
+LARGE_PIXELS = 300_000
+"""480p and up, where a search costs enough to be worth saving."""
 STAND_S = 120.0
 """How long a walker may stand before becoming background, as a chair that they left must."""
 MOVING = 0.05

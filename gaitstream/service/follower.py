@@ -6,15 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
-from gaitstream.bus.connection import Bus, Entry, entries
+from gaitstream.bus.connection import BLOCK_MS, Bus, Entry, entries
 from gaitstream.bus.events import Event, parse_event
 from gaitstream.bus.outage import Outage
 
 log = logging.getLogger(__name__)
 
 BATCH = 500
-WAIT_MS = 100
-"""Short, since `run` cannot exit during a wait."""
 
 
 class Follower:
@@ -50,7 +48,7 @@ class Follower:
             while True:
                 closing, found = self._closing.is_set(), []
                 with outage:
-                    found = self._read(None if closing else WAIT_MS)
+                    found = self._read(None if closing else BLOCK_MS)
                 for self._position, fields in found:
                     self._pass_on(fields)
                 if closing and len(found) < BATCH:

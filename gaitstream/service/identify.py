@@ -9,7 +9,7 @@ from gaitstream.extraction.files import OnProgress, stream_files
 from gaitstream.extraction.pool import Finished
 from gaitstream.gallery.store import Gallery
 from gaitstream.service.judging import judge
-from gaitstream.service.models import current_model
+from gaitstream.service.models import EMPTY_GALLERY, current_model
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source, source_from
 
@@ -25,9 +25,7 @@ def identify(
     with Gallery.open() as gallery:
         model = current_model(gallery, settings)
     if not model.names:
-        raise SetupError(
-            "The gallery is empty. Enrol someone with `gaitstream enroll NAME WALK...`."
-        )
+        raise SetupError(EMPTY_GALLERY)
     named_early: set[str] = set()
     with closing(stream_files(sources, settings, on_progress)) as reports:
         for index, report in reports:

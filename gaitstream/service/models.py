@@ -27,6 +27,8 @@ from gaitstream.settings.root import Settings
 
 log = logging.getLogger(__name__)
 
+EMPTY_GALLERY = "The gallery is empty. Enrol someone with `gaitstream enroll NAME WALK...`."
+
 
 def current_model(gallery: Gallery, settings: Settings) -> NamedModel:
     """Return the model of the people enrolled now, fitting it unless it is cached."""

@@ -22,6 +22,7 @@ from gaitstream.service.claims import claim_cameras
 from gaitstream.service.deliver import sink_pumps
 from gaitstream.service.erasure import catch_up
 from gaitstream.service.follower import Follower
+from gaitstream.service.models import EMPTY_GALLERY
 from gaitstream.service.process import Child, ending, stop_all
 from gaitstream.service.worker import INTERRUPTED
 from gaitstream.settings.root import Settings
@@ -58,10 +59,9 @@ def run(
     live = any(source.kind == "live" for source in sources)
     with Gallery.open() as gallery:
         if not people.names(gallery):
-            advice = "Enrol someone with `gaitstream enroll NAME WALK...`."
             if not live:
-                raise SetupError(f"The gallery is empty. {advice}")
-            log.warning("The gallery is empty, so every walker will be unknown. %s", advice)
+                raise SetupError(EMPTY_GALLERY)
+            log.warning("%s Until then, every walker will be unknown.", EMPTY_GALLERY)
     with claim_cameras(sources), open_broker(settings, live=live) as broker, ExitStack() as cleanup:
         if not _prepare(broker, settings, stop):
             return 0 if live else INTERRUPTED

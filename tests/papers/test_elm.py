@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from gaitstream.recognition.papers.elm import ELM, LCELM, LCPSOELM, fitness, output_weights
 from gaitstream.recognition.papers.lda import LDA
@@ -10,9 +10,9 @@ from gaitstream.recognition.papers.network import HiddenLayer
 from gaitstream.recognition.papers.swarm import maximise
 
 
-@parametrize_with_checks([LDA(), ELM(), LCELM(), LCPSOELM(particles=3, iterations=2)])
-def test_scikit_learns_own_checks(estimator, check):
-    check(estimator)
+@pytest.mark.parametrize("estimator", [LDA(), ELM(), LCELM(), LCPSOELM(particles=3, iterations=2)])
+def test_scikit_learns_own_checks(estimator):
+    check_estimator(estimator, on_skip=None)  # It leaves out the checks that need pandas.
 
 
 def test_node_by_hand():
