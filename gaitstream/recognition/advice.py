@@ -24,6 +24,8 @@ HEADING = {
 }
 ODD_EVIDENCE = 0.14
 """With less for every other walk of its person, a walk is odd. Most strangers have less."""
+ODD_SHARE = 0.3
+"""So is one with under this share of what its person's walks usually have, as in clean video."""
 ALIKE_EVIDENCE = 0.35
 """Two people look alike when one's walks have this much for the other. Few real pairs reach 0.3."""
 
@@ -82,7 +84,8 @@ def _odd_walks(name: str, own: Sequence[EnrolledWalk]) -> Iterator[Advice]:
     described = [describe(each.walk) for each in own]
     distances = distances_among(described)
     compared = np.isfinite(distances[0]).any(axis=1)
-    odd = compared & (evidence(distances, described).max(axis=1) < ODD_EVIDENCE)
+    likeness = evidence(distances, described).max(axis=1)
+    odd = compared & (likeness < max(ODD_EVIDENCE, ODD_SHARE * np.median(likeness)))
     for each, description, unlike in zip(own, described, odd, strict=True):
         if not description.legible:
             fault = "has poor silhouettes: `gaitstream inspect` shows them"

@@ -138,7 +138,7 @@ def test_the_timeline_explains_filters_pages_and_exports(page, api, gallery):
     visit(page, api, "Walks")
     rows = page.locator(".walk")
     expect(rows).to_have_count(30)
-    for words in (AWKWARD, MARKUP, "Score 0.50", "A name needs 0.40", "Compared: head"):
+    for words in (AWKWARD, MARKUP, "Score 0.50", "A name needs 0.40", "Matched: head"):
         expect(rows.first).to_contain_text(words)
     expect_picture(rows.first)
     expect(rows.first.locator(".part.used")).to_have_count(1)

@@ -177,6 +177,6 @@ function evidence(walk) {
       h("span", `A name needs ${walk.threshold.toFixed(2)}`),
     ),
     meter(walk),
-    walk.clothing.parts.length > 0 && h("p.hint", `Compared: ${parts(walk.clothing.parts)}`),
+    walk.clothing.parts.length > 0 && h("p.hint", `Matched: ${parts(walk.clothing.parts)}`),
   ];
 }
