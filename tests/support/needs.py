@@ -4,11 +4,19 @@ import os
 import shutil
 import socket
 import time
+from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 
 import pytest
 
 DATA = os.environ.get("GAITSTREAM_DATA")
+
+# Each test process has ports of its own. They lie below those that the kernel hands out, so no
+# outgoing connection takes one before its server starts, or while that is being restarted.
+PORTS_EACH = 1000
+_first_port = 12_000 + PORTS_EACH * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 20)
+_ports = cycle(range(_first_port, _first_port + PORTS_EACH))
 
 
 def missing(what):
@@ -29,9 +37,12 @@ def data_set(name):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Return a port that nothing holds, and that was not returned lately."""
+    for port in islice(_ports, PORTS_EACH):
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise OSError("no free port")
 
 
 def wait_for(condition, timeout_s=60):
