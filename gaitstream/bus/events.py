@@ -18,12 +18,6 @@ if TYPE_CHECKING:
 SCORE_DIGITS = 4
 """Decimals kept of a score. Beyond them machines differ."""
 
-EventType = Literal[
-    "gaitstream.walk.identified",
-    "gaitstream.walk.ended",
-    "gaitstream.person.erased",
-    "gaitstream.camera.status",
-]
 CameraState = Literal["up", "down", "poor"]
 
 

@@ -24,6 +24,12 @@ class Delivery(NamedTuple):
     event: Event
 
 
+def latest_position(bus: Bus, up_to: str = "+") -> str:
+    """Return the position of the newest event that is not after `up_to`, or else OLDEST."""
+    newest = bus.redis.xrevrange(bus.keys.events, up_to, count=1)
+    return newest[0][0].decode() if newest else OLDEST
+
+
 class Subscription:
     """Reads events in order, from now or from the position `after`.
 
@@ -36,12 +42,9 @@ class Subscription:
         self._stream = bus.keys.events
         self._name = name
         self._rereading = True
-        if after is None:
-            newest = self._redis.xrevrange(self._stream, count=1)
-            after = newest[0][0].decode() if newest else OLDEST
-        self._position = after
+        self._position = latest_position(bus) if after is None else after
         if name is not None:
-            self._join(after)
+            self._join(self._position)
 
     def read(self, *, wait: bool = True, count: int = BATCH) -> list[Delivery]:
         """Return the next events. With `wait`, allow up to BLOCK_MS for the first to come."""

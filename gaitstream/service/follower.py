@@ -9,6 +9,7 @@ from typing import Self
 from gaitstream.bus.connection import BLOCK_MS, Bus, Entry, entries
 from gaitstream.bus.events import Event, parse_event
 from gaitstream.bus.outage import Outage
+from gaitstream.bus.subscriber import latest_position
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +28,7 @@ class Follower:
         self.overtaken = False
         """Events were trimmed before they were read."""
         self._bus, self._on_event, self._own_only = bus, on_event, own_only
-        newest = bus.redis.xrevrange(bus.keys.events, count=1)
-        self._position: bytes = newest[0][0] if newest else b"0-0"
+        self._position = latest_position(bus).encode()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._follow, name="follower", daemon=True)
 

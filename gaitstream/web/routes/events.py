@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Header
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from gaitstream.bus.connection import BUS_ERRORS
-from gaitstream.bus.subscriber import OLDEST, Subscription
+from gaitstream.bus.subscriber import Subscription, latest_position
 from gaitstream.web.routes.common import OpenBus, Stop
 
 router = APIRouter(tags=["live"])
@@ -26,8 +26,7 @@ def _start(
 
     An id beyond the end is from a Redis that has been replaced. Waiting for it would lose events.
     """
-    passed = bus.redis.xrevrange(bus.keys.events, last_event_id or "+", count=1)
-    return passed[0][0].decode() if passed else OLDEST
+    return latest_position(bus, last_event_id or "+")
 
 
 @router.get("/events", response_class=EventSourceResponse)
