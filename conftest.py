@@ -15,7 +15,13 @@ for name in list(os.environ):
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 
-pytest_plugins = ["tests.support.redis_server", "tests.support.rtsp", "tests.support.sinks"]
+pytest_plugins = [
+    "tests.support.brokers",
+    "tests.support.galleries",
+    "tests.support.redis_server",
+    "tests.support.rtsp",
+    "tests.support.sinks",
+]
 
 
 @pytest.fixture(autouse=True)

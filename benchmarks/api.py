@@ -20,18 +20,17 @@ from typing import NamedTuple
 import httpx
 
 from benchmarks.gallery import HISTORY_DAYS, WALKS_EACH, Row, fill_history, seconds
-from gaitstream.bus import health
 from gaitstream.bus.connection import Bus, connect
 from gaitstream.bus.outbox import emit
+from gaitstream.enrolment.changes import Offer, enrol
 from gaitstream.gallery.store import Gallery
-from gaitstream.service.enrolment import enrol
-from gaitstream.service.offers import Offer
 from gaitstream.settings.load import load_settings
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film
 from gaitstream.web.token import api_token, dashboard_address
-from tests.gallery.made import body
+from tests.support import traffic
 from tests.support.command import running
+from tests.support.made import body
 from tests.support.needs import free_port, wait_for
 from tests.support.redis_server import RedisServer
 from tests.support.sinks import walk
@@ -141,7 +140,7 @@ def measure(folder: Path, size: Size, clip: Path) -> Iterator[Row]:
             api.timeout = None
             wait_for(lambda: rig.answers(address))
             for number in range(size.cameras):
-                health.beat(bus, "camera", f"c{number}", {"status": "up", "fps": 25})
+                traffic.beat(bus, "camera", f"c{number}", {"status": "up", "fps": 25})
             person_id = api.get("/api/people/Person 1").json()["id"]
             timer = Timer(api, person_id=person_id, walk_id=1, track=track)
             yield from reading(timer)

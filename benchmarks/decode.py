@@ -17,9 +17,9 @@ from gaitstream.extraction.files import extract_files
 from gaitstream.extraction.pipeline import extract
 from gaitstream.recognition.fitting import fit_recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
-from gaitstream.service.judging import judge
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import source_from
+from gaitstream.workers.verdicts import judge
 
 SECONDS = {"480p": 20, "720p": 20, "1080p": 30, "4K": 10}
 MOG2_FRAMES = 25

@@ -18,19 +18,18 @@ from pathlib import Path
 import numpy as np
 
 from gaitstream.bus.connection import connect
-from gaitstream.bus.events import camera_event
 from gaitstream.bus.models import published_version
+from gaitstream.bus.snapshot import snapshot
+from gaitstream.enrolment.changes import Offer, enrol
+from gaitstream.events import camera_event
 from gaitstream.gallery import history, people
 from gaitstream.gallery.store import Gallery, now
-from gaitstream.service.enrolment import enrol
-from gaitstream.service.offers import Offer
-from gaitstream.service.status import snapshot
 from gaitstream.settings.load import load_settings
 from gaitstream.synthetic.body import Person
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film
-from tests.gallery.made import event
 from tests.support.command import gaitstream, running
+from tests.support.made import event
 from tests.support.needs import wait_for
 from tests.support.redis_server import RedisServer
 from tests.support.traffic import walk_of

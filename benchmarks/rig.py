@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.footage import enrolment_folder
-from gaitstream.bus.events import CameraEvent, Event, WalkEvent, parse_event
+from gaitstream.events import CameraEvent, Event, WalkEvent, parse_event
 from tests.support.command import COMMAND, gaitstream, running
 from tests.support.rtsp import RtspServer
 

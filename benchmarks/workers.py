@@ -18,9 +18,9 @@ import numpy as np
 import psutil
 
 from gaitstream.bus.connection import Bus, connect
-from gaitstream.bus.events import parse_event
 from gaitstream.bus.messages import encode_sighting
 from gaitstream.bus.models import NamedModel, publish_model
+from gaitstream.events import parse_event
 from gaitstream.settings.load import load_settings
 from tests.support.needs import wait_for
 from tests.support.redis_server import RedisServer

@@ -13,11 +13,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Self
 
+from pydantic import SecretStr
+
 from gaitstream.bus.connection import BUS_ERRORS, connect
-from gaitstream.bus.events import CameraEvent, ErasedEvent, Event, WalkEvent
 from gaitstream.bus.outage import Outage
 from gaitstream.bus.subscriber import OLDEST, Delivery, Subscription
 from gaitstream.errors import GaitstreamError
+from gaitstream.events import CameraEvent, ErasedEvent, Event, WalkEvent
 from gaitstream.settings.load import load_settings
 from gaitstream.settings.root import Settings
 
@@ -52,7 +54,10 @@ class Subscriber:
         idle_s: float | None = None,
         settings: Settings | None = None,
     ) -> None:
-        self._bus = connect(settings or load_settings(flags={"redis.url": redis_url}))
+        settings = settings or load_settings()
+        if redis_url is not None:
+            settings = settings.with_redis(url=SecretStr(redis_url))
+        self._bus = connect(settings)
         group = None if name is None else f"client:{name}"
         self._subscription = Subscription(self._bus, group, OLDEST if from_start else None)
         self._idle_s = idle_s

@@ -1,1 +1,1 @@
-"""Redis: message formats, streams and the exchange of models."""
+"""All of Redis: the servers, message formats, streams and the exchange of models."""

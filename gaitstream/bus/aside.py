@@ -21,3 +21,8 @@ def replay(bus: Bus) -> int:
 def discard(bus: Bus) -> int:
     """Delete them all, and return how many."""
     return int(bus.script("discard"))
+
+
+def count_own(bus: Bus) -> int:
+    """Return how many of them were sent under this origin."""
+    return int(bus.script("own_aside", bus.origin))

@@ -1,29 +1,26 @@
 """Connect to Redis: one server, a Sentinel group or a Cluster, through the same client code."""
 
-from __future__ import annotations
-
-import hashlib
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, overload
+from typing import Any, Literal, Self, overload
 
 import redis
 from redis.backoff import NoBackoff
 from redis.cluster import ClusterNode
-from redis.exceptions import AskError, ClusterDownError, NoScriptError, RedisClusterException
+from redis.commands.core import Script
+from redis.exceptions import AskError, ClusterDownError, RedisClusterException
 from redis.retry import Retry
+from redis.sentinel import MasterNotFoundError
 
-from gaitstream.bus.address import NO_SERVER, Address, named_url, parse_address, private_urls
 from gaitstream.bus.keys import Keys
+from gaitstream.bus.url import NO_SERVER, Address, named_url, parse_address, private_urls
 from gaitstream.errors import SetupError
-
-if TYPE_CHECKING:
-    from gaitstream.settings.redis import RedisSettings
-    from gaitstream.settings.root import Settings
+from gaitstream.settings.redis import RedisSettings
+from gaitstream.settings.root import Settings
 
 BLOCK_MS = 200
 """How long a blocking read waits, and so how soon a loop sees that it should stop."""
@@ -57,12 +54,13 @@ class Bus:
 
     def script(self, name: str, *arguments: str | bytes | float) -> Any:
         """Run `lua/<name>.lua` as one atomic step."""
-        digest, source = _script(name)
-        keys = self.keys.for_scripts()
-        try:
-            return self.redis.evalsha(digest, len(keys), *keys, *arguments)
-        except NoScriptError:
-            return self.redis.eval(source, len(keys), *keys, *arguments)
+        return _script(name)(self.keys.for_scripts(), arguments, self.redis)
+
+    def memory(self) -> dict[str, Any]:
+        """Return the server's INFO on its memory, which fakeredis lacks and an ACL may forbid."""
+        with suppress(redis.ResponseError):
+            return dict(self.redis.info("memory"))
+        return {}
 
     def __enter__(self) -> Self:
         return self
@@ -164,12 +162,13 @@ def _unreachable(address: Address, error: Exception) -> SetupError:
 
 
 def _cause(error: Exception) -> str:
-    """Leave out further lines, and the list of clients that a Sentinel error ends with."""
-    return str(error).partition("\n")[0].partition(" : <")[0].rstrip(". ")
+    if isinstance(error, MasterNotFoundError):  # Its text lists every client, options and all.
+        return "no sentinel knows of that master"
+    return " ".join(str(error).split()).rstrip(".")
 
 
 @cache
-def _script(name: str) -> tuple[str, str]:
+def _script(name: str) -> Script:
     folder = Path(__file__).with_name("lua")
-    source = "".join((folder / f"{part}.lua").read_text() for part in ("prelude", name))
-    return hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest(), source
+    source = b"".join((folder / f"{part}.lua").read_bytes() for part in ("prelude", name))
+    return redis.Redis().register_script(source)  # Never connects: each call names its client.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from gaitstream.bus.connection import BLOCK_MS, Bus
-from gaitstream.bus.events import WalkEvent
 from gaitstream.bus.messages import MAX_MESSAGE_BYTES
+from gaitstream.events import WalkEvent
 from gaitstream.settings.root import Settings
 
 BATCH = 16
@@ -59,7 +59,7 @@ class Consumer:
 
     def wait(self) -> None:
         """Return when there may be something to take, or after BLOCK_MS."""
-        self._bus.redis.blpop([self._bus.keys.bell], BLOCK_MS / 1000)
+        self._bus.redis.blpop([self._bus.keys.wakeup], BLOCK_MS / 1000)
 
     def settle(self, model_version: str, outcomes: Sequence[Outcome]) -> bool:
         """Acknowledge the messages and emit their events, or return False for an outdated model."""

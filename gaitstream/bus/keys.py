@@ -7,7 +7,8 @@ GROUP = "recognizers"
 class Keys:
     """Every key has the same hash tag, so a cluster keeps them in one slot.
 
-    None has an expiry time, so a `volatile-*` eviction policy cannot remove any.
+    Only the short-lived requests for live pictures expire, so a `volatile-*` eviction policy
+    cannot remove any data.
 
     >>> Keys("gaitstream").cycles
     '{gaitstream}:cycles'
@@ -31,7 +32,7 @@ class Keys:
         """Hash: the latest judged message of each unfinished track, for the sweep."""
         self.emitted = self.named("emitted")
         """Sorted set: a mark for each event, by time, which stops it being emitted again."""
-        self.bell = self.named("bell")
+        self.wakeup = self.named("wakeup")
         """List: wakes an idle worker."""
         self.counts = self.named("counts")
         """Hash: running totals."""
@@ -45,4 +46,4 @@ class Keys:
         """Return the keys in the order that `lua/prelude.lua` names them."""
         streams = (self.cycles, self.events, self.walks, self.aside)
         tracks = (self.open, self.latest, self.emitted)
-        return (*streams, *tracks, self.model, self.bell, self.counts, self.health)
+        return (*streams, *tracks, self.model, self.wakeup, self.counts, self.health)

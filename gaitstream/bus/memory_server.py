@@ -12,7 +12,6 @@ from typing import Any, Self
 
 import redis
 from fakeredis import FakeRedisConnection, FakeServer
-from redis.exceptions import NoScriptError
 
 MAX_LOGIN_BYTES = 256
 """All that is read from a client before it has given the password."""
@@ -100,6 +99,6 @@ def _encode(reply: Any) -> bytes:
     if isinstance(reply, list):
         return b"*%d\r\n%s" % (len(reply), b"".join(map(_encode, reply)))
     if isinstance(reply, Exception):
-        code = "NOSCRIPT" if isinstance(reply, NoScriptError) else "ERR"
-        return f"-{code} {' '.join(str(reply).split())}\r\n".encode()
+        code, text = getattr(reply, "status_code", None) or "ERR", " ".join(str(reply).split())
+        return f"-{code} {text}\r\n".encode()
     return b"$%d\r\n%s\r\n" % (len(reply), reply)

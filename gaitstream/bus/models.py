@@ -1,26 +1,22 @@
 """The fitted recogniser on its way from the gallery, through Redis, to the workers."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 import zlib
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt
 
 from gaitstream import __version__
+from gaitstream.bus.connection import Bus
 from gaitstream.bus.envelope import Envelope, Header
 from gaitstream.errors import SetupError
 from gaitstream.gait.packing import FormatError, NewerFormatError
-
-if TYPE_CHECKING:
-    from gaitstream.bus.connection import Bus
-    from gaitstream.recognition.recogniser import Recogniser
-    from gaitstream.settings.recognition import RecognitionSettings
+from gaitstream.recognition.recogniser import Recogniser, load_recogniser
+from gaitstream.settings.recognition import RecognitionSettings
 
 MAX_MODEL_BYTES = 500_000_000
 """Just under the longest value that Redis accepts by default."""
@@ -94,8 +90,6 @@ def encode_model(model: NamedModel) -> bytes:
 
 def decode_model(data: bytes) -> NamedModel:
     """Return the model, or raise FormatError. The arrays take no more memory than `data`."""
-    from gaitstream.recognition.recogniser import load_recogniser
-
     header, body = _ENVELOPE.open(data)
     if zlib.crc32(body) != header.crc32:
         raise FormatError("the arrays are damaged")

@@ -6,6 +6,7 @@ import time
 from types import TracebackType
 
 from gaitstream.bus.connection import BUS_ERRORS
+from gaitstream.timing import Backoff
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ class Outage:
         self._who = who
         self._stop = stop
         self._since: float | None = None
-        self._pause_s = FIRST_PAUSE_S
+        self._backoff = Backoff(FIRST_PAUSE_S, LONGEST_PAUSE_S)
 
     def __enter__(self) -> None:
         pass
@@ -39,10 +40,10 @@ class Outage:
             if self._since is None:
                 self._since = time.monotonic()
                 log.warning("%s is waiting for Redis: %s", self._who, error)
-            self._stop.wait(self._pause_s)
-            self._pause_s = min(2 * self._pause_s, LONGEST_PAUSE_S)
+            self._stop.wait(self._backoff.next_s())
             return True
         if error is None and self._since is not None:
             log.info("%s has Redis again after %.0f s", self._who, time.monotonic() - self._since)
-            self._since, self._pause_s = None, FIRST_PAUSE_S
+            self._since = None
+            self._backoff.reset()
         return False

@@ -1,12 +1,7 @@
 """Add events that are not walks to the events stream, and expire old ones."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from gaitstream.bus.connection import Bus
-    from gaitstream.bus.events import Event
+from gaitstream.bus.connection import Bus
+from gaitstream.events import Event
 
 
 def emit(bus: Bus, event: Event) -> None:

@@ -3,7 +3,7 @@
 import threading
 import time
 from contextlib import suppress
-from typing import Self
+from typing import NamedTuple, Self
 
 from gaitstream.bus.connection import BUS_ERRORS, Bus
 from gaitstream.bus.messages import encode_sighting
@@ -14,17 +14,35 @@ FULL_PAUSE_S = 0.1
 """How often a file looks for room in a full queue."""
 LAST_MESSAGE_RESERVE = 0.1
 """Extra room, as a share of the queue, for live tracks' last messages: each is a final event."""
-VOUCHES_PER_SWEEP = 6
+KEEP_ALIVES_PER_SWEEP = 6
 """Several can be missed before a track is swept."""
 LONGEST_SILENCE_S = 3600.0
 """A track with no cycle for this long has been lost by its camera, and is left to the sweep."""
 
 
+class Encoded(NamedTuple):
+    """A sighting that is ready to be queued. It takes an eighth of the memory."""
+
+    track: str
+    sequence: int
+    last: bool
+    payload: bytes
+
+    @classmethod
+    def of(cls, sighting: Sighting) -> Self:
+        return cls(sighting.track, sighting.sequence, sighting.last, encode_sighting(sighting))
+
+
+def has_open_tracks(bus: Bus) -> bool:
+    """Say whether a track that was sent under this origin still lacks its final event."""
+    return any(bus.redis.zscan_iter(bus.keys.open, f"{bus.origin}/*", 1000))
+
+
 class Producer:
     """Queues sightings. Threads may share one.
 
-    Until it is closed, it vouches for its unfinished tracks, so that the sweep does not end the
-    track of a walker who only stands still.
+    Until it is closed, it sends keep-alives for its unfinished tracks, so that the sweep does not
+    end the track of a walker who only stands still.
     """
 
     def __init__(self, bus: Bus, settings: Settings) -> None:
@@ -32,19 +50,23 @@ class Producer:
         self._settings = settings.redis
         self._last_sent: dict[str, float] = {}
         self._closed = threading.Event()
-        threading.Thread(target=self._vouch, name="vouch", daemon=True).start()
+        threading.Thread(target=self._keep_alive, name="keep-alive", daemon=True).start()
 
-    def send(self, sighting: Sighting, wait: bool, stop: threading.Event | None = None) -> bool:
+    def send(
+        self, sighting: Sighting | Encoded, wait: bool, stop: threading.Event | None = None
+    ) -> bool:
         """Queue the sighting and return True, unless the queue is full.
 
         Then, with `wait`, block until there is room, or return False once `stop` is set.
         Without it, count a drop and return False. After one of BUS_ERRORS, send it again: a
         message that arrives twice gives no second event.
         """
+        if isinstance(sighting, Sighting):
+            sighting = Encoded.of(sighting)
         limit = self._settings.queue_size
         if sighting.last and not wait:
             limit += int(limit * LAST_MESSAGE_RESERVE)
-        fields = (self._bus.origin, sighting.track, sighting.sequence, encode_sighting(sighting))
+        fields = (self._bus.origin, sighting.track, sighting.sequence, sighting.payload)
         self._last_sent[sighting.track] = time.monotonic()
         while not (queued := self._bus.script("send", limit, int(wait), *fields)) and wait:
             if (stop or self._closed).wait(FULL_PAUSE_S):
@@ -70,11 +92,11 @@ class Producer:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _vouch(self) -> None:
-        while not self._closed.wait(self._settings.sweep_s / VOUCHES_PER_SWEEP):
+    def _keep_alive(self) -> None:
+        while not self._closed.wait(self._settings.sweep_s / KEEP_ALIVES_PER_SWEEP):
             for track, sent in self._last_sent.copy().items():
                 if time.monotonic() - sent > LONGEST_SILENCE_S:
                     self.abandon(track)
             if tracks := list(self._last_sent):
                 with suppress(*BUS_ERRORS):  # `send` reports an outage to the caller.
-                    self._bus.script("vouch", self._bus.origin, *tracks)
+                    self._bus.script("keep_alive", self._bus.origin, *tracks)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from redis import ResponseError
 
 from gaitstream.bus.connection import BLOCK_MS, BUS_ERRORS, Bus, Entry, entries
-from gaitstream.bus.events import Event, parse_event
+from gaitstream.events import Event, parse_event
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +34,17 @@ class Subscription:
     """Reads events in order, from now or from the position `after`.
 
     With a `name`, Redis keeps the place: the same name later resumes at the first event that
-    was not acknowledged, whatever `after` says.
+    was not acknowledged, whatever `after` says. With `own_only`, it skips what other processes
+    than this `run` sent.
     """
 
-    def __init__(self, bus: Bus, name: str | None = None, after: str | None = None) -> None:
+    def __init__(
+        self, bus: Bus, name: str | None = None, after: str | None = None, *, own_only: bool = False
+    ) -> None:
+        self.overtaken = False
+        """With no name: events were trimmed before they were read."""
+        self._origin = bus.origin.encode() if own_only else None
+        self._size = bus.settings.events_size
         self._redis = bus.redis
         self._stream = bus.keys.events
         self._name = name
@@ -51,6 +58,8 @@ class Subscription:
         while found := self._fetch(BLOCK_MS if wait else None, count):
             deliveries = []
             for id_, fields in found:
+                if self._origin and fields.get(b"origin") != self._origin:
+                    continue
                 try:
                     deliveries.append(Delivery(id_.decode(), parse_event(fields[b"event"])))
                 except (KeyError, ValueError):
@@ -59,6 +68,7 @@ class Subscription:
                     self.acknowledge(id_.decode())
             if deliveries:
                 return deliveries
+            wait = False
         return []
 
     def acknowledge(self, *positions: str) -> None:
@@ -73,6 +83,11 @@ class Subscription:
     def _fetch(self, block_ms: int | None, count: int) -> list[Entry]:
         if self._name is None:
             found = entries(self._redis.xread({self._stream: self._position}, count, block_ms))
+            if (
+                len(found) >= min(count, self._size)
+                and self._redis.xlen(self._stream) >= self._size
+            ):
+                self.overtaken |= not self._redis.xrange(self._stream, "-", self._position, 1)
             if found:
                 self._position = found[-1][0].decode()
             return found
@@ -84,7 +99,7 @@ class Subscription:
             found = self._read_group(">", count, block_ms)
         except BUS_ERRORS as error:
             self.rewind()
-            if not str(error).startswith(("NOGROUP", "UNBLOCKED")):
+            if getattr(error, "status_code", None) not in ("NOGROUP", "UNBLOCKED"):
                 raise
             self._join(OLDEST)  # Redis was emptied, so all that it holds now is new.
             return self._read_group(">", count, None)
@@ -99,5 +114,5 @@ class Subscription:
         try:
             self._redis.xgroup_create(self._stream, self._name, after, mkstream=True)
         except ResponseError as error:
-            if not str(error).startswith("BUSYGROUP"):
+            if error.status_code != "BUSYGROUP":
                 raise

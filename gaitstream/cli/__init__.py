@@ -1,1 +1,1 @@
-"""The commands. Each imports its heavy libraries only when it runs."""
+"""The commands. Each imports what is heavy as it starts, so that `--help` is quick."""

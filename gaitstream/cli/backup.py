@@ -5,8 +5,11 @@ from pathlib import Path
 
 import click
 
-from gaitstream.cli.common import config_option, redis_option, report, settings_from
+from gaitstream.cli.common import config_option, redis_option, settings_from
 from gaitstream.cli.records import ask, force_option, new_file, open_gallery, yes_option
+from gaitstream.errors import report
+from gaitstream.gallery.people import everyone
+from gaitstream.text import count
 
 
 @click.command()
@@ -19,8 +22,6 @@ def backup(file: Path, force: bool) -> None:
     If FILE is a folder or is left out, the file is named after the date and time.
     """
     from gaitstream.gallery.backup import write_backup
-    from gaitstream.gallery.names import headcount
-    from gaitstream.gallery.people import everyone
 
     path = file / f"gaitstream-{datetime.now():%Y%m%d-%H%M%S}.backup" if file.is_dir() else file
     with open_gallery() as gallery, new_file(path, force) as draft:
@@ -41,10 +42,8 @@ def restore(file: Path, include_erased: bool, yes: bool, redis: str | None) -> N
     The backup's history is merged into the present one. People who were erased here since the
     backup stay erased.
     """
+    from gaitstream.enrolment import erasure
     from gaitstream.gallery import backup as backups
-    from gaitstream.gallery.names import count, headcount
-    from gaitstream.gallery.people import everyone
-    from gaitstream.service import erasure
 
     settings = settings_from({"redis.url": redis})
     with open_gallery() as gallery:
@@ -70,3 +69,12 @@ def restore(file: Path, include_erased: bool, yes: bool, redis: str | None) -> N
             click.echo("If anyone was erased elsewhere since this backup, forget them again here.")
         if warning := erasure.finish(gallery, settings, traces):
             report(warning)
+
+
+def headcount(walks: list[int]) -> str:
+    """Sum up a gallery from each person's number of walks.
+
+    >>> headcount([4, 2])
+    '2 people with 6 walks'
+    """
+    return f"{count(len(walks), 'person', 'people')} with {count(sum(walks), 'walk')}"

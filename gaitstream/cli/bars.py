@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -40,6 +41,11 @@ class Bars(Progress):
             self._line_due = time.monotonic() + LINE_S
             task = next(task for task in self.tasks if task.id == task_id)
             click.echo(f"{task.description}: {task.percentage:.0f}%", err=True)
+
+    def share(self, description: str) -> Callable[[float], None]:
+        """Return what moves a bar from 0 to 1. The bar shows only while it is on its way."""
+        task = self.add_task(description, total=1.0, visible=False)
+        return lambda done: self.update(task, completed=done, visible=done < 1)
 
     def echo(self, line: str) -> None:
         """Print a result: above the bars if they share the screen."""

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from gaitstream.settings.choices import METHODS
+
 if TYPE_CHECKING:
-    from gaitstream.cli.bars import Bars
     from gaitstream.settings.root import Settings
 
 _CONFIG = "gaitstream.config"
@@ -37,7 +37,7 @@ fps_option = click.option(
 )
 method_option = click.option(
     "--method",
-    type=click.Choice(["combined", "golden-ratio", "gabor-elm"]),
+    type=click.Choice(METHODS),
     help="Recognition method.  [default: combined]",
 )
 
@@ -51,16 +51,3 @@ def settings_from(flags: Mapping[str, Any] | None = None) -> Settings:
     settings = load_settings(Path(config) if config else None, flags)
     start_logging(settings.log)
     return settings
-
-
-def report(error: Exception | str) -> None:
-    """Print a fault as one line on standard error."""
-    # sys.stderr is looked up now, since progress bars replace it while they are up.
-    click.echo(f"gaitstream: {error}", file=sys.stderr)
-
-
-def progress() -> Bars:
-    """Return progress bars. rich is imported only by the commands that show them."""
-    from gaitstream.cli.bars import Bars
-
-    return Bars()

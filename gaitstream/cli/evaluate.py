@@ -4,16 +4,10 @@ from pathlib import Path
 
 import click
 
-from gaitstream.cli.common import (
-    config_option,
-    fps_option,
-    json_option,
-    progress,
-    report,
-    settings_from,
-)
+from gaitstream.cli.common import config_option, fps_option, json_option, settings_from
+from gaitstream.errors import report
+from gaitstream.settings.choices import CLASSIFIERS, METHODS
 
-METHODS = ("combined", "golden-ratio", "gabor-elm")
 MAX_GALLERIES = 1000
 """Of each size. By then the people in the data, not the draws, limit what can be known."""
 
@@ -34,7 +28,7 @@ MAX_GALLERIES = 1000
     "--classifier",
     "classifiers",
     multiple=True,
-    type=click.Choice(["nn", "lc-pso-elm"]),
+    type=click.Choice(CLASSIFIERS),
     help="The last stage of the combined method.  [default: nn]",
 )
 @click.option(
@@ -73,15 +67,16 @@ def evaluate(
     rest probe, unless --enroll or --probe choose them by name. Those two, --view, --method and
     --classifier can be repeated. Your gallery is neither read nor changed.
     """
+    from gaitstream.cli.bars import Bars
+    from gaitstream.cli.evaluation_text import print_report
     from gaitstream.evaluation import report as evaluation
     from gaitstream.evaluation.saving import as_json_text, check_writable, save
-    from gaitstream.evaluation.terminal import print_report
 
     settings = settings_from({"ingest.fps": fps})
     methods = METHODS if "all" in methods else methods
     request = evaluation.Request(folder, galleries, methods, classifiers, views, enroll, probe)
     check_writable(out)
-    with progress() as bars:
+    with Bars() as bars:
         task = bars.add_task("Listing walks", total=None)
 
         def advance(stage: str, done: float, total: float) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from itertools import islice
 
 import click
 
@@ -29,10 +30,9 @@ def events(
     redis: str | None,
 ) -> None:
     """Follow events as they happen."""
-    from itertools import islice
-
-    from gaitstream.bus.events import event_line, event_schema
+    from gaitstream.cli.event_text import event_line
     from gaitstream.client import Subscriber
+    from gaitstream.events import event_schema
 
     if schema:
         click.echo(json.dumps(event_schema(), indent=2))

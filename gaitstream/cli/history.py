@@ -10,6 +10,11 @@ import click
 from gaitstream.cli.common import config_option, json_option
 from gaitstream.cli.records import local, open_gallery, print_json, print_table
 from gaitstream.errors import SetupError
+from gaitstream.gallery.audit import entries, log_history_export
+from gaitstream.gallery.history import Filter, cameras, everything, page
+from gaitstream.gallery.people import find
+from gaitstream.gallery.spreadsheet import to_csv
+from gaitstream.text import printable
 
 SCREENFUL = 50
 """Lines in a table unless --limit says otherwise."""
@@ -47,11 +52,6 @@ def history(
     as_json: bool,
 ) -> None:
     """Show or export past events, newest first."""
-    from gaitstream.gallery.audit import log_history_export
-    from gaitstream.gallery.history import Filter, cameras, everything, page
-    from gaitstream.gallery.people import find
-    from gaitstream.gallery.spreadsheet import to_csv
-
     if as_csv and as_json:
         raise SetupError("Choose one of --csv and --json.")
     times = _time(since), _time(until, end_of_day=True)
@@ -78,14 +78,12 @@ def history(
 @config_option
 def audit(limit: int | None, as_json: bool) -> None:
     """Show the log of enrolments, exports and erasures."""
-    from gaitstream.gallery.audit import entries
-
     with open_gallery() as gallery:
         found = entries(gallery, limit if as_json else limit or SCREENFUL)
     if as_json:
-        print_json([entry.as_json() for entry in found])
+        print_json(found)
     else:
-        rows = ((local(time), *rest) for time, *rest in found)
+        rows = ((local(one.time), one.action, one.person_id, one.detail) for one in found)
         print_table(("Time", "Action", "Person", "Detail"), rows)
 
 
@@ -116,8 +114,6 @@ def _print_events(events: list[dict[str, Any]], more: bool, cameras: list[str]) 
 
 
 def _row(event: dict[str, Any]) -> tuple[object, ...]:
-    from gaitstream.gallery.names import printable
-
     data = event["data"]
     time = local(datetime.fromisoformat(event["time"]))
     where = printable(data.get("input") or data["camera"])

@@ -9,10 +9,9 @@ from gaitstream.cli.common import (
     fps_option,
     json_option,
     method_option,
-    progress,
-    report,
     settings_from,
 )
+from gaitstream.errors import report
 
 
 @click.command()
@@ -26,14 +25,15 @@ def identify(walks: tuple[str, ...], method: str | None, fps: float | None, as_j
 
     Gives the same events as `run`, with no Redis, and keeps no history.
     """
+    from gaitstream.cli.bars import Bars
+    from gaitstream.cli.event_text import event_line
+    from gaitstream.extraction.pool import Finished
+    from gaitstream.workers.identify import identify
+
     settings = settings_from({"recognition.method": method, "ingest.fps": fps})
 
-    from gaitstream.bus.events import event_line
-    from gaitstream.extraction.pool import Finished
-    from gaitstream.service.identify import identify
-
     status = 0
-    with progress() as bars:
+    with Bars() as bars:
         task = bars.add_task("Reading", total=len(walks))
         results = identify(walks, settings, lambda done: bars.update(task, completed=done))
         for source, result in results:

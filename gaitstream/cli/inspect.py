@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from gaitstream.cli.common import config_option, fps_option, json_option, progress, settings_from
+from gaitstream.cli.common import config_option, fps_option, json_option, settings_from
 from gaitstream.errors import SetupError
 
 LIVE_S = 30.0
@@ -44,6 +44,7 @@ def inspect(
     SOURCE is a video, a folder of silhouettes, a URL or a camera's name. Ctrl-C stops early and
     still reports.
     """
+    from gaitstream.cli.bars import Bars
     from gaitstream.inspection.report import facts, headline, summary, watch
     from gaitstream.inspection.sheet import draw_sheet
     from gaitstream.video.source import source_from
@@ -56,7 +57,7 @@ def inspect(
     seconds = seconds or (LIVE_S if source.kind == "live" else None)
     stop = threading.Event()
     signal.signal(signal.SIGINT, lambda *_: stop.set())
-    with progress() as bars:
+    with Bars() as bars:
         task = bars.add_task(str(source), total=1)
         record, damage = watch(
             source, settings, seconds, video, stop, lambda done: bars.update(task, completed=done)

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from gaitstream import __version__
-from gaitstream.cli.common import config_option, report
-from gaitstream.errors import GaitstreamError
+from gaitstream.cli.common import config_option
+from gaitstream.errors import GaitstreamError, report
 
 COMMANDS = {
     "demo": "demo",

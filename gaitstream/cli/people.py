@@ -1,10 +1,11 @@
 """`gaitstream people`."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from gaitstream.cli.common import config_option, json_option, redis_option, report, settings_from
+from gaitstream.cli.common import config_option, json_option, redis_option, settings_from
 from gaitstream.cli.records import (
     ask,
     force_option,
@@ -16,7 +17,13 @@ from gaitstream.cli.records import (
     print_table,
     yes_option,
 )
-from gaitstream.errors import SetupError
+from gaitstream.errors import SetupError, report
+from gaitstream.gallery import history
+from gaitstream.gallery.audit import copies_of
+from gaitstream.gallery.people import everyone, find, set_consent, set_expiry
+from gaitstream.gallery.store import Gallery
+from gaitstream.gallery.walks import walks_of
+from gaitstream.text import count
 
 
 @click.group()
@@ -33,12 +40,10 @@ def people() -> None:
 @config_option
 def list_people(as_json: bool) -> None:
     """List everyone."""
-    from gaitstream.gallery.people import everyone
-
     with open_gallery() as gallery:
         found = everyone(gallery)
     if as_json:
-        print_json([person.as_json() for person in found])
+        print_json(found)
     elif found:
         print_table(
             ("Name", "Walks", "Directions", "Consent", "Expires", "Id"),
@@ -64,18 +69,12 @@ def list_people(as_json: bool) -> None:
 @config_option
 def show(name: str, as_json: bool) -> None:
     """Show a person and their walks."""
-    from gaitstream.gallery import history
-    from gaitstream.gallery.people import find
-    from gaitstream.gallery.walks import walks_of
-
     with open_gallery() as gallery:
         person = find(gallery, name)
         walks = walks_of(gallery, person.id)
         seen = history.last_seen(gallery, person.id)
     if as_json:
-        last_seen = seen and seen.isoformat()
-        records = [walk.as_json() for walk in walks]
-        print_json(person.as_json() | {"last_seen": last_seen, "enrolled_walks": records})
+        print_json(vars(person) | {"last_seen": seen, "enrolled_walks": walks})
         return
     print_table(
         ("Name", person.name),
@@ -100,10 +99,7 @@ def show(name: str, as_json: bool) -> None:
 @config_option
 def check(names: tuple[str, ...], as_json: bool) -> None:
     """Say how each enrolment could be better."""
-    from dataclasses import asdict
-
-    from gaitstream.gallery.people import find
-    from gaitstream.service.enrolment import advice_for
+    from gaitstream.enrolment.changes import advice_for
 
     settings = settings_from()
     with open_gallery() as gallery:
@@ -121,13 +117,12 @@ def check(names: tuple[str, ...], as_json: bool) -> None:
 @config_option
 def rename(name: str, new_name: str, redis: str | None) -> None:
     """Change a name. The id stays, and the history follows."""
-    from gaitstream.gallery.people import find
-    from gaitstream.service import enrolment
+    from gaitstream.enrolment import changes
 
     settings = settings_from({"redis.url": redis})
     with open_gallery() as gallery:
         person = find(gallery, name)
-        warning = enrolment.rename(gallery, settings, person.id, new_name)
+        warning = changes.rename(gallery, settings, person.id, new_name)
         click.echo(f"{person.name} is now {find(gallery, person.id).name}.")
     if warning:
         report(warning)
@@ -139,8 +134,6 @@ def rename(name: str, new_name: str, redis: str | None) -> None:
 @config_option
 def consent(name: str, note: str) -> None:
     """Note a person's consent. An empty NOTE removes it."""
-    from gaitstream.gallery.people import find, set_consent
-
     with open_gallery() as gallery:
         person = find(gallery, name)
         set_consent(gallery, person.id, note)
@@ -153,8 +146,6 @@ def consent(name: str, note: str) -> None:
 @config_option
 def expire(name: str, day: str) -> None:
     """Have a person erased once a day is over."""
-    from gaitstream.gallery.people import find, set_expiry
-
     last_day = None if day.strip().lower() == "never" else parse_day(day)
     with open_gallery() as gallery:
         person = find(gallery, name)
@@ -169,11 +160,11 @@ def expire(name: str, day: str) -> None:
 @config_option
 def remove_walk(walk_id: int, redis: str | None) -> None:
     """Remove one walk, by its number in `people show`."""
-    from gaitstream.service import enrolment
+    from gaitstream.enrolment import changes
 
     settings = settings_from({"redis.url": redis})
     with open_gallery() as gallery:
-        warning = enrolment.remove_walk(gallery, settings, walk_id)
+        warning = changes.remove_walk(gallery, settings, walk_id)
     click.echo(f"Removed walk {walk_id}.")
     if warning:
         report(warning)
@@ -190,7 +181,6 @@ def export(name: str, file: Path, force: bool) -> None:
     If FILE is a folder or is left out, the file is named after the person's id.
     """
     from gaitstream.gallery.export import export_person
-    from gaitstream.gallery.people import find
 
     with open_gallery() as gallery:
         person = find(gallery, name)
@@ -207,10 +197,7 @@ def export(name: str, file: Path, force: bool) -> None:
 @config_option
 def forget(name: str, yes: bool, redis: str | None) -> None:
     """Erase a person from the gallery, the history and Redis."""
-    from gaitstream.gallery.audit import copies_of
-    from gaitstream.gallery.names import count
-    from gaitstream.gallery.people import find
-    from gaitstream.service import erasure
+    from gaitstream.enrolment import erasure
 
     settings = settings_from({"redis.url": redis})
     with open_gallery() as gallery:
@@ -236,8 +223,7 @@ def purge(redis: str | None) -> None:
 
     `run` and `worker deliver` do this by themselves.
     """
-    from gaitstream.gallery.store import Gallery
-    from gaitstream.service import erasure
+    from gaitstream.enrolment import erasure
 
     settings = settings_from({"redis.url": redis})
     with Gallery.open() as gallery:

@@ -1,23 +1,20 @@
-"""What the gallery's commands share: opening it, tables, dates, questions and output files."""
+"""What the gallery's commands share: opening it, dates, questions and output files."""
 
-from __future__ import annotations
-
-import json
 import os
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import mkstemp
 
 import click
 
-from gaitstream.cli.common import report
-from gaitstream.errors import InputError, SetupError
-
-if TYPE_CHECKING:
-    from gaitstream.gallery.store import Gallery
+from gaitstream.errors import InputError, SetupError, report
+from gaitstream.gallery.erasure import clean_files, erase_expired
+from gaitstream.gallery.history import expire
+from gaitstream.gallery.store import FILE_NAME, Gallery
+from gaitstream.home import state_folder
+from gaitstream.text import to_json
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
@@ -26,10 +23,6 @@ force_option = click.option("--force", is_flag=True, help="Replace FILE if it ex
 @contextmanager
 def open_gallery() -> Iterator[Gallery]:
     """Open the gallery, and do the expiring and erasing that is due."""
-    from gaitstream.gallery.erasure import clean_files, erase_expired
-    from gaitstream.gallery.history import expire
-    from gaitstream.gallery.store import Gallery
-
     with Gallery.open() as gallery:
         erase_expired(gallery)
         expire(gallery)
@@ -53,16 +46,7 @@ def local(moment: datetime) -> str:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value))
-
-
-def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print columns that line up in any script. An empty cell is a dash."""
-    lines = [list(heads), *(["-" if c in (None, "") else str(c) for c in row] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        cells = (cell + " " * (w - _width(cell)) for cell, w in zip(line, widths, strict=True))
-        click.echo("  ".join(cells).rstrip())
+    click.echo(to_json(value))
 
 
 def ask(question: str) -> bool:
@@ -81,11 +65,6 @@ def ask(question: str) -> bool:
 @contextmanager
 def new_file(path: Path, force: bool) -> Iterator[Path]:
     """Yield an empty file, for its owner only, that becomes `path` if all goes well."""
-    from tempfile import mkstemp
-
-    from gaitstream.gallery.store import FILE_NAME
-    from gaitstream.home import state_folder
-
     if os.path.realpath(path) == os.path.realpath(state_folder() / FILE_NAME):
         raise SetupError(f"{path} is the gallery itself. Choose another file.")
     try:
@@ -104,6 +83,8 @@ def new_file(path: Path, force: bool) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _width(text: str) -> int:
-    visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table in which an empty cell is a dash."""
+    from gaitstream.cli.tables import table_text  # JSON and CSV are spared rich's import.
+
+    click.echo(table_text(heads, ([None if c == "" else c for c in row] for row in rows)))

@@ -9,7 +9,6 @@ from gaitstream.cli.common import (
     fps_option,
     json_option,
     method_option,
-    progress,
     settings_from,
 )
 
@@ -51,24 +50,23 @@ def run(
     name. With none, all configured cameras are read. With files only, it exits after their last
     event.
     """
+    from gaitstream.cli.bars import Bars
+    from gaitstream.cli.event_text import event_line
+    from gaitstream.processes import stop_on_signals
+    from gaitstream.supervisor import pipeline
+
     flags = {"redis.url": redis, "api.port": port, "recognition.method": method, "ingest.fps": fps}
     settings = settings_from(flags)
 
-    from gaitstream.bus.events import event_line
-    from gaitstream.service import supervisor
-    from gaitstream.service.worker import stop_on_signals
-
-    with progress() as bars:
-        task = bars.add_task("Reading", total=1.0, visible=False)
-
-        status = supervisor.run(
+    with Bars() as bars:
+        status = pipeline.run(
             sources,
             settings,
             lambda event: bars.echo(event_line(event, as_json)),
             stop_on_signals(),
             workers=workers,
             serve=serve,
-            on_progress=lambda done: bars.update(task, completed=done, visible=done < 1),
+            on_progress=bars.share("Reading"),
             on_finished=bars.stop,
         )
     sys.exit(status)

@@ -16,8 +16,8 @@ def serve(host: str | None, port: int | None, redis: str | None) -> None:
     The token is GAITSTREAM_API_TOKEN. With none set, one is generated into the state folder.
     People and past walks need no Redis; the live view and health need a running pipeline.
     """
-    settings = settings_from({"api.host": host, "api.port": port, "redis.url": redis})
-
     from gaitstream.web import server
+
+    settings = settings_from({"api.host": host, "api.port": port, "redis.url": redis})
 
     server.serve(settings)

@@ -7,7 +7,6 @@ import sys
 import click
 
 from gaitstream.cli.common import config_option, json_option, redis_option, settings_from
-from gaitstream.errors import SetupError
 
 
 @click.command()
@@ -31,23 +30,18 @@ def status(as_json: bool, prometheus: bool, role: str | None, redis: str | None)
     # Its time is nearly all imports, and a quarter of that would go to collecting garbage.
     gc.disable()
     click.get_current_context().call_on_close(gc.freeze)
+    from gaitstream.bus.connection import connect, errors_as_one_line
+    from gaitstream.cli.status_text import status_lines
+    from gaitstream.workers.health import check_health, only_local
+
     settings = settings_from({"redis.url": redis})
 
-    from gaitstream.bus.address import NO_SERVER, named_url, private_urls
-
-    if not named_url(settings.redis) and not private_urls():  # Spares redis-py's import.
-        raise SetupError(NO_SERVER)
-
-    from gaitstream.bus.connection import connect, errors_as_one_line
-    from gaitstream.service.status import only_local, snapshot
-    from gaitstream.service.status_text import status_lines
-
     with connect(settings) as bus, errors_as_one_line(bus):
-        state = snapshot(bus)
+        state = check_health(bus)
     if role:
         state = only_local(state, role)
     if prometheus:
-        from gaitstream.service.metrics import exposition
+        from gaitstream.workers.metrics import exposition
 
         click.echo(exposition(state), nl=False)
     else:
@@ -61,10 +55,10 @@ def status(as_json: bool, prometheus: bool, role: str | None, redis: str | None)
 @config_option
 def replay(discard: bool, redis: str | None) -> None:
     """Queue the messages that were set aside again."""
-    settings = settings_from({"redis.url": redis})
-
     from gaitstream.bus import aside
     from gaitstream.bus.connection import connect, errors_as_one_line
+
+    settings = settings_from({"redis.url": redis})
 
     with connect(settings) as bus, errors_as_one_line(bus):
         count = aside.discard(bus) if discard else aside.replay(bus)

@@ -1,10 +1,16 @@
 """`gaitstream worker`."""
 
+from __future__ import annotations
+
 import sys
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from gaitstream.cli.common import config_option, fps_option, progress, redis_option, settings_from
+from gaitstream.cli.common import config_option, fps_option, redis_option, settings_from
+
+if TYPE_CHECKING:
+    from gaitstream.settings.root import Settings
 
 
 @click.group()
@@ -23,23 +29,13 @@ def ingest(arguments: tuple[str, ...], fps: float | None, redis: str | None) -> 
 
     With no SOURCE, all configured cameras are read. With files only, it exits once all is queued.
     """
-    settings = settings_from({"redis.url": redis, "ingest.fps": fps})
-
-    from gaitstream.bus.connection import connect
-    from gaitstream.service.worker import stop_on_signals, work_ingest
+    from gaitstream.cli.bars import Bars
     from gaitstream.video.source import sources_from
 
-    stop, sources = stop_on_signals(), sources_from(arguments, settings)
-    with connect(settings) as bus, progress() as bars:
-        task = bars.add_task("Reading", total=1.0, visible=False)
-        status = work_ingest(
-            sources,
-            settings,
-            bus,
-            stop,
-            lambda done: bars.update(task, completed=done, visible=done < 1),
-        )
-    sys.exit(status)
+    settings = settings_from({"redis.url": redis, "ingest.fps": fps})
+    sources = sources_from(arguments, settings)
+    with Bars() as bars:
+        _work("ingest", settings, sources=sources, on_progress=bars.share("Reading"))
 
 
 @worker.command()
@@ -48,16 +44,7 @@ def ingest(arguments: tuple[str, ...], fps: float | None, redis: str | None) -> 
 @config_option
 def recognize(drain: bool, redis: str | None) -> None:
     """Turn queued walks into events. Needs only Redis, which also brings it the model."""
-    settings = settings_from({"redis.url": redis})
-
-    from gaitstream.bus.connection import connect
-    from gaitstream.service.worker import stop_on_signals
-
-    stop = stop_on_signals()
-    with connect(settings) as bus:
-        from gaitstream.service.recognize import recognize
-
-        recognize(settings, bus, stop, drain=drain)
+    _work("recognize", settings_from({"redis.url": redis}), drain=drain)
 
 
 @worker.command()
@@ -68,12 +55,14 @@ def deliver(redis: str | None) -> None:
 
     Run one, beside the gallery. It also publishes the model whenever Redis lacks it.
     """
-    settings = settings_from({"redis.url": redis})
+    _work("deliver", settings_from({"redis.url": redis}))
 
-    from gaitstream.service.worker import stop_on_signals
+
+def _work(role: str, settings: Settings, **options: Any) -> NoReturn:
+    from gaitstream.bus.connection import connect
+    from gaitstream.processes import stop_on_signals
+    from gaitstream.workers.roles import work
 
     stop = stop_on_signals()
-
-    from gaitstream.service.deliver import deliver
-
-    deliver(settings, stop)
+    with connect(settings) as bus:
+        sys.exit(work(role, settings, bus, stop, **options))

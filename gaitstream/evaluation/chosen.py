@@ -15,7 +15,8 @@ from gaitstream.evaluation.protocols import (
     measurable,
     people_of,
 )
-from gaitstream.gallery.names import name_key, printable
+from gaitstream.gallery.names import name_key
+from gaitstream.text import printable
 
 
 def chosen_plan(

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from gaitstream.evaluation.datasets import Recording
 from gaitstream.extraction.files import Extracted, OnProgress, extract_files
 from gaitstream.gait.packing import pack_walk
-from gaitstream.gallery.names import printable
 from gaitstream.settings.root import Settings
+from gaitstream.text import printable
 from gaitstream.video.folder import read_masks
 from gaitstream.video.source import Source, source_from
 from gaitstream.vision.masks import is_blank, is_precut

@@ -8,9 +8,10 @@ from pathlib import Path
 from statistics import median
 from typing import Literal
 
+from gaitstream.enrolment.named_walks import find_named_walks
 from gaitstream.errors import InputError
-from gaitstream.gallery.names import name_key, printable
-from gaitstream.service.named_walks import find_named_walks
+from gaitstream.gallery.names import name_key
+from gaitstream.text import printable
 
 CASIA_B_CONDITIONS = {"nm": "normal", "bg": "bag", "cl": "coat"}
 MAX_CONDITIONS = 12

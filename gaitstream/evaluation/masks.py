@@ -11,8 +11,7 @@ import click
 import cv2
 import numpy as np
 
-from gaitstream.cli.common import report
-from gaitstream.errors import InputError
+from gaitstream.errors import InputError, report
 from gaitstream.extraction.tally import Tally
 from gaitstream.extraction.watcher import Watcher
 from gaitstream.settings.root import Settings

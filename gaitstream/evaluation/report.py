@@ -22,9 +22,9 @@ from gaitstream.evaluation.figures import (
 )
 from gaitstream.evaluation.judging import Outcomes, judge_trials
 from gaitstream.evaluation.protocols import Grid, Plan, Trial, by_condition, open_set, people_of
-from gaitstream.gallery.names import printable
 from gaitstream.settings.recognition import RecognitionSettings
 from gaitstream.settings.root import Settings
+from gaitstream.text import printable
 
 OnProgress = Callable[[str, float, float], None]
 """Is told a stage's name, how much of it is done, and how much there is."""

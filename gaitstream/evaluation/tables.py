@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gaitstream.evaluation.figures import ClosedSet, OpenSet
 from gaitstream.evaluation.report import Report, Result
 from gaitstream.evaluation.statistics import Share
-from gaitstream.gallery.names import count
+from gaitstream.text import count
 
 READING_GUIDE = (
     "Percentages, with 95% confidence intervals. Rank-1: the first candidate was right. "

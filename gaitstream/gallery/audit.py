@@ -1,7 +1,8 @@
 """The audit log: what was done to whose data, and when. It holds ids, never names."""
 
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from gaitstream.gallery.store import Gallery, from_stored, now
 
@@ -19,14 +20,12 @@ Action = Literal[
 ]
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True)
+class Entry:
     time: datetime
     action: Action
     person_id: str | None
     detail: str
-
-    def as_json(self) -> dict[str, str | None]:
-        return self._asdict() | {"time": self.time.isoformat()}
 
 
 def log(gallery: Gallery, action: Action, person_id: str | None = None, detail: str = "") -> None:

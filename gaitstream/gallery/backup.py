@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gaitstream.errors import InputError, SetupError
-from gaitstream.gallery import audit, people, walks
+from gaitstream.gallery import audit, people, silhouettes
 from gaitstream.gallery.erasure import Traces, erase, expired
 from gaitstream.gallery.schema import APPLICATION_ID
 from gaitstream.gallery.store import Gallery, refuse_newer
@@ -69,7 +69,7 @@ def opened_backup(gallery: Gallery, path: Path) -> Iterator[Gallery]:
             _copy(path, gallery.draft_path)
             with Gallery(gallery.draft_path) as backup:
                 try:
-                    for _ in walks.load_all(backup):
+                    for _ in silhouettes.load_all(backup):
                         pass
                 except SetupError:
                     raise InputError(f"{path} is damaged: a walk cannot be read.") from None

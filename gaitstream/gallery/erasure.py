@@ -1,4 +1,4 @@
-"""Erasing a person from the gallery's own files. service/erasure.py goes on to Redis."""
+"""Erasing a person from the gallery's own files. enrolment/erasure.py goes on to Redis."""
 
 import json
 import re

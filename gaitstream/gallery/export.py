@@ -1,6 +1,5 @@
 """Everything held on one person, as a ZIP of JSON, CSV and PNG files that needs no gaitstream."""
 
-import json
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -9,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitstream.gait.walk import Walk
-from gaitstream.gallery import audit, history, people, walks
+from gaitstream.gallery import audit, history, people, silhouettes, walks
 from gaitstream.gallery.spreadsheet import to_csv
 from gaitstream.gallery.store import Gallery
+from gaitstream.text import to_json
 
 FORMAT = "gaitstream.person"
 VERSION = 1
@@ -28,25 +28,25 @@ def export_person(gallery: Gallery, person_id: str, file: IO[bytes]) -> None:
     with ZipFile(file, "w", ZIP_DEFLATED) as archive, gallery.transaction(write=False):
         person = people.find(gallery, person_id)
         enrolled = [
-            record.as_json()
-            | _add_walk(archive, f"walks/{record.id}", walks.load_walk(gallery, record.id))
+            vars(record)
+            | _add_walk(archive, f"walks/{record.id}", silhouettes.load_walk(gallery, record.id))
             for record in walks.walks_of(gallery, person.id)
         ]
         query = "SELECT track FROM recent_walks WHERE person_id = ? ORDER BY time"
         recent = [
             {"track": track}
-            | _add_walk(archive, f"recent/{number}", history.recent_walk(gallery, track).walk)
+            | _add_walk(archive, f"recent/{number}", silhouettes.load_recent(gallery, track).walk)
             for number, (track,) in enumerate(gallery.db.execute(query, (person.id,)), 1)
         ]
         about = {
             "format": FORMAT,
             "version": VERSION,
-            "person": person.as_json(),
+            "person": person,
             "walks": enrolled,
             "recent_walks": recent,
-            "audit": [e.as_json() for e in audit.entries(gallery) if e.person_id == person.id],
+            "audit": [e for e in audit.entries(gallery) if e.person_id == person.id],
         }
-        archive.writestr("person.json", json.dumps(about, ensure_ascii=False, indent=2))
+        archive.writestr("person.json", to_json(about, ensure_ascii=False, indent=2))
         _add_history(archive, gallery, history.Filter(person.id))
     audit.log(gallery, "export", person.id)
 

@@ -1,4 +1,4 @@
-"""Past events, and the silhouettes of recent walks.
+"""Past events, and how long they are kept.
 
 An event is stored with ids only and gets its names when it is read, so a rename or an erasure
 leaves no old name behind.
@@ -9,18 +9,16 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from gaitstream.errors import InputError
 from gaitstream.gallery import people
-from gaitstream.gallery.names import printable
-from gaitstream.gallery.store import Gallery, NotFoundError, from_stored, now, to_stored
+from gaitstream.gallery.store import Gallery, from_stored, now, to_stored
+from gaitstream.text import printable
 
 if TYPE_CHECKING:  # Reading the history should not cost numpy's or pydantic's import.
-    from gaitstream.bus.events import Event
-    from gaitstream.gait.sighting import Sighting
-    from gaitstream.gait.walk import Walk
+    from gaitstream.events import Event
     from gaitstream.settings.root import Settings
 
 KEPT_TYPES = ("gaitstream.walk.ended", "gaitstream.camera.status")
@@ -51,14 +49,6 @@ class Page(NamedTuple):
     """CloudEvents, newest first, with people's present names."""
     next: str | None
     """The cursor of the following page, if there is one."""
-
-
-class RecentWalk(NamedTuple):
-    track: str
-    walk: Walk
-    camera: str
-    alone: bool
-    ended_at: datetime
 
 
 def record(gallery: Gallery, events: Iterable[Event]) -> None:
@@ -135,33 +125,10 @@ def last_seen(gallery: Gallery, person_id: str) -> datetime | None:
     return None if time is None else from_stored(time)
 
 
-def keep_walk(gallery: Gallery, sighting: Sighting, person_id: str | None = None) -> None:
-    """Keep a finished walk's silhouettes for a while, so that it can be shown and enrolled."""
-    from gaitstream.gait.packing import pack_walk
-
-    ended = to_stored(sighting.ended_at)
-    with gallery.transaction():
-        if person_id:
-            erased = not gallery.value("SELECT 1 FROM people WHERE id = ?", person_id)
-        else:  # An unknown walk from before an erasure may be that person's.
-            opened = sighting.started_at - timedelta(seconds=sighting.start_s or 0)
-            erased = gallery.value("SELECT 1 FROM erasures WHERE time >= ?", to_stored(opened))
-        if not erased:
-            facts = (sighting.track, ended, printable(sighting.camera), person_id or None)
-            gallery.db.execute(
-                "INSERT OR IGNORE INTO recent_walks VALUES (?, ?, ?, ?, ?, ?)",
-                (*facts, sighting.alone, pack_walk(sighting.walk)),
-            )
-
-
-def recent_walk(gallery: Gallery, track: str) -> RecentWalk:
-    """Return a walk whose silhouettes are still kept, or raise NotFoundError."""
-    from gaitstream.gait.packing import unpack_walk
-
-    query = "SELECT packed, camera, alone, time FROM recent_walks WHERE track = ?"
-    for packed, camera, alone, time in gallery.db.execute(query, (printable(track),)).fetchall():
-        return RecentWalk(track, unpack_walk(packed), camera, bool(alone), from_stored(time))
-    raise NotFoundError(f"The silhouettes of track {printable(track)} are no longer kept.")
+def tracks_since(gallery: Gallery, camera: str, time: int) -> list[str]:
+    """Return a camera's tracks that ended since `time` and still have silhouettes, in order."""
+    query = "SELECT track FROM recent_walks WHERE time >= ? AND camera = ? ORDER BY time"
+    return [track for (track,) in gallery.db.execute(query, (time, camera))]
 
 
 def kept_tracks(gallery: Gallery, tracks: Iterable[str]) -> dict[str, bool]:

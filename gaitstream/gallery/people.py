@@ -2,13 +2,15 @@
 
 import json
 import os
+from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from difflib import get_close_matches
 
 from gaitstream.errors import InputError
 from gaitstream.gallery import audit
-from gaitstream.gallery.names import MAX_NOTE_LENGTH, clean_name, clean_text, name_key, printable
+from gaitstream.gallery.names import MAX_NOTE_LENGTH, clean_name, name_key
 from gaitstream.gallery.store import ConflictError, Gallery, NotFoundError, from_stored, now
+from gaitstream.text import clean_text, printable
 
 _SELECT = """
     SELECT people.id, name, consent, expires_on, people.enrolled_at, count(walks.id),
@@ -18,7 +20,8 @@ _SELECT = """
 """
 
 
-class Person(NamedTuple):
+@dataclass(frozen=True)
+class Person:
     id: str
     """Never changes, and is never given to anyone else."""
     name: str
@@ -29,12 +32,6 @@ class Person(NamedTuple):
     walks: int
     directions: list[str]
     cameras: list[str]
-
-    def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {
-            "expires_on": self.expires_on and self.expires_on.isoformat(),
-            "enrolled_at": self.enrolled_at.isoformat(),
-        }
 
 
 def everyone(gallery: Gallery) -> list[Person]:
@@ -59,8 +56,6 @@ def find(gallery: Gallery, name_or_id: str) -> Person:
     found = _select(gallery, "people.id = ?", wanted)
     if found := found or _select(gallery, "name_key = ?", name_key(wanted)):
         return found[0]
-    from difflib import get_close_matches
-
     known = dict(gallery.db.execute("SELECT name_key, name FROM people"))
     near = get_close_matches(name_key(wanted), known, 1)
     hint = f"Did you mean {known[near[0]]}?" if near else "`gaitstream people list` shows who is."

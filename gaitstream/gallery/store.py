@@ -21,6 +21,9 @@ READER_WAIT_S = 10.0
 """An erasure waits this long for readers of the old pages. Writers wait with it."""
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
+StorageError = sqlite3.OperationalError
+"""The file is locked, or cannot be written."""
+
 
 class NotFoundError(InputError):
     """There is no such person or walk."""
@@ -101,7 +104,7 @@ class Gallery:
     @property
     def former_id(self) -> str | None:
         """The id before another gallery's backup was restored, whose model may be replaced."""
-        former: str | None = self.value("SELECT former_id FROM gallery")
+        former: str | None = self.recall("former_id")
         return former
 
     @property
@@ -112,10 +115,14 @@ class Gallery:
         """Mark every model made so far as out of date."""
         self.db.execute("UPDATE gallery SET generation = max(generation, ?) + 1", (beyond,))
 
+    def recall(self, column: str) -> Any:
+        """Return a column of the `gallery` table."""
+        return self.value(f"SELECT {column} FROM gallery")
+
     def remember(self, **facts: str | float | None) -> None:
         """Set columns of the `gallery` table. Writes only if one has changed."""
         for column, fact in facts.items():
-            if self.value(f"SELECT {column} FROM gallery") != fact:
+            if self.recall(column) != fact:
                 self.db.execute(f"UPDATE gallery SET {column} = ?", (fact,))
 
     def value(self, query: str, *parameters: object) -> Any:

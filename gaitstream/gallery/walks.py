@@ -1,26 +1,18 @@
-"""Enrolled walks. Their silhouettes are stored, so that any later method can be fitted on them."""
+"""What is recorded about each enrolled walk, apart from its silhouettes."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
-from hashlib import sha256
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-from gaitstream.errors import SetupError
 from gaitstream.gallery import audit
-from gaitstream.gallery.names import printable
-from gaitstream.gallery.store import Gallery, NotFoundError, from_stored, now
-
-if TYPE_CHECKING:  # Listing walks should not cost numpy's import.
-    from gaitstream.gait.walk import Walk
-    from gaitstream.recognition.verdict import EnrolledWalk
+from gaitstream.gallery.store import Gallery, NotFoundError, from_stored
 
 MAX_ID = 2**63 - 1
 """The largest integer that SQLite takes."""
 
 
-class WalkRecord(NamedTuple):
+@dataclass(frozen=True)
+class WalkRecord:
     id: int
     person_id: str
     camera: str
@@ -31,17 +23,6 @@ class WalkRecord(NamedTuple):
     enrolled_at: datetime
     track: str | None
     """The track of the events that it came from."""
-
-    def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {"enrolled_at": self.enrolled_at.isoformat()}
-
-
-def digest(walk: Walk) -> str:
-    """Return a fingerprint of the silhouettes, which is the same for a copy of a clip."""
-    import numpy as np
-
-    bits = b"".join(np.packbits(cycle.silhouettes).tobytes() for cycle in walk.cycles)
-    return sha256(bits).hexdigest()
 
 
 def owners(gallery: Gallery) -> dict[str, str]:
@@ -60,39 +41,10 @@ def from_recording(gallery: Gallery, recording: str) -> list[int]:
     return [walk_id for (walk_id,) in rows]
 
 
-def add(
-    gallery: Gallery,
-    enrolled: EnrolledWalk,
-    source: str | None = None,
-    track: str | None = None,
-    recording: str | None = None,
-) -> None:
-    """Store a walk. The caller logs the enrolment and advances the generation."""
-    from gaitstream.gait.packing import pack_walk
-
-    walk = enrolled.walk
-    gallery.db.execute(
-        "INSERT INTO walks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            enrolled.walk_id or None,
-            enrolled.person_id,
-            printable(enrolled.camera),
-            source and printable(source),
-            walk.direction,
-            len(walk.cycles),
-            now(),
-            track,
-            recording,
-            digest(walk),
-            pack_walk(walk),
-        ),
-    )
-
-
 def remove(gallery: Gallery, walk_id: int) -> None:
     """Remove one walk. Its person stays, even with none left."""
     with gallery.lock(), gallery.transaction():
-        person_id = _column(gallery, "person_id", walk_id)
+        person_id = column_of(gallery, "person_id", walk_id)
         gallery.db.execute("DELETE FROM walks WHERE id = ?", (walk_id,))
         gallery.advance()
         audit.log(gallery, "remove-walk", person_id, f"walk {walk_id}")
@@ -100,40 +52,17 @@ def remove(gallery: Gallery, walk_id: int) -> None:
 
 def walks_of(gallery: Gallery, person_id: str) -> list[WalkRecord]:
     """Return what is known of a person's walks, oldest first."""
-    query = f"SELECT {', '.join(WalkRecord._fields)} FROM walks WHERE person_id = ? ORDER BY id"
+    query = """SELECT id, camera, source, direction, cycles, enrolled_at, track
+        FROM walks WHERE person_id = ? ORDER BY id"""
+    rows = gallery.db.execute(query, (person_id,))
     return [
-        WalkRecord._make((*facts, from_stored(enrolled_at), track))
-        for *facts, enrolled_at, track in gallery.db.execute(query, (person_id,))
+        WalkRecord(id_, person_id, camera, source, direction, cycles, from_stored(time), track)
+        for id_, camera, source, direction, cycles, time, track in rows
     ]
 
 
-def load_walk(gallery: Gallery, walk_id: int) -> Walk:
-    return _unpack(walk_id, _column(gallery, "packed", walk_id))
-
-
-def load_all(gallery: Gallery) -> Iterator[EnrolledWalk]:
-    """Yield every walk, in the order of enrolment."""
-    from gaitstream.recognition.verdict import EnrolledWalk
-
-    rows = gallery.db.execute("SELECT id, person_id, camera, packed FROM walks ORDER BY id")
-    for walk_id, person_id, camera, packed in rows:
-        yield EnrolledWalk(person_id, _unpack(walk_id, packed), camera, walk_id)
-
-
-def _column(gallery: Gallery, column: str, walk_id: int) -> Any:
+def column_of(gallery: Gallery, column: str, walk_id: int) -> Any:
     query = f"SELECT {column} FROM walks WHERE id = ?"
     if not 0 < walk_id <= MAX_ID or (found := gallery.value(query, walk_id)) is None:
         raise NotFoundError(f"There is no walk {walk_id}. `gaitstream people show` lists them.")
     return found
-
-
-def _unpack(walk_id: int, packed: bytes) -> Walk:
-    from gaitstream.gait.packing import unpack_walk
-
-    try:
-        return unpack_walk(packed)
-    except ValueError as error:
-        raise SetupError(
-            f"Enrolled walk {walk_id} cannot be read ({error}). "
-            f"Restore a backup, or run `gaitstream people remove-walk {walk_id}`."
-        ) from None

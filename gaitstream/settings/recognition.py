@@ -1,12 +1,9 @@
 """Settings of the recogniser."""
 
-from typing import Literal
-
 from pydantic import Field
 
+from gaitstream.settings.choices import Classifier, Method
 from gaitstream.settings.section import Section
-
-Method = Literal["combined", "golden-ratio", "gabor-elm"]
 
 
 class RecognitionSettings(Section):
@@ -14,7 +11,7 @@ class RecognitionSettings(Section):
         default="combined",
         description="How enrolled people are ranked. The other two are the published methods.",
     )
-    classifier: Literal["nn", "lc-pso-elm"] = Field(
+    classifier: Classifier = Field(
         default="nn",
         description="The last stage of `combined`: nearest neighbour, or the swarm-tuned network.",
     )

@@ -1,5 +1,7 @@
 """All settings together: the shape of the config file."""
 
+from typing import Self
+
 from pydantic import Field
 
 from gaitstream.settings.api import ApiSettings
@@ -24,3 +26,6 @@ class Settings(Section):
     api: ApiSettings = Field(default_factory=ApiSettings)
     history: HistorySettings = Field(default_factory=HistorySettings)
     log: LogSettings = Field(default_factory=LogSettings)
+
+    def with_redis(self, **changes: object) -> Self:
+        return self.model_copy(update={"redis": self.redis.model_copy(update=changes)})

@@ -1,1 +1,1 @@
-"""Events to other systems: MQTT and webhooks."""
+"""Events to other systems: MQTT, webhooks and the history."""

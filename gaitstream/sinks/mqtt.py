@@ -11,7 +11,7 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from gaitstream.bus.events import CameraEvent, ErasedEvent, Event, WalkEvent
+from gaitstream.events import CameraEvent, ErasedEvent, Event, WalkEvent
 from gaitstream.settings.sinks import MqttSettings
 from gaitstream.sinks.sink import Filter, SinkError
 from gaitstream.sinks.topics import Topics

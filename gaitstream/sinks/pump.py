@@ -8,6 +8,7 @@ import time
 from gaitstream.bus.outage import Outage
 from gaitstream.bus.subscriber import Subscription
 from gaitstream.sinks.sink import Sink, SinkError
+from gaitstream.timing import Backoff
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ class Pump:
         self._subscription = subscription
         self._sink = sink
         self._batch = batch
-        self._pause_s = FIRST_PAUSE_S
+        self._backoff = Backoff(FIRST_PAUSE_S, LONGEST_PAUSE_S)
 
     def run(self, stop: threading.Event) -> None:
         outage = Outage(self.name, stop)
@@ -56,11 +57,11 @@ class Pump:
             self.problem = f"{self.name}: {error}"
             # Read the event again rather than hold it: its person may be erased meanwhile.
             self._subscription.rewind()
-            stop.wait(max(error.retry_after_s, self._pause_s * random.uniform(0.8, 1.0)))
-            self._pause_s = min(2 * self._pause_s, LONGEST_PAUSE_S)
+            stop.wait(max(error.retry_after_s, self._backoff.next_s() * random.uniform(0.8, 1.0)))
             return False
         if self.problem is not None:
             log.info("%s works again", self.name)
-        self.problem, self._pause_s = None, FIRST_PAUSE_S
+        self.problem = None
+        self._backoff.reset()
         self._subscription.acknowledge(*(delivery.position for delivery in deliveries))
         return bool(deliveries)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Protocol
 
-from gaitstream.bus.events import ErasedEvent, Event, WalkEvent
+from gaitstream.events import ErasedEvent, Event, WalkEvent
 from gaitstream.settings.sinks import SinkSettings
 
 REMEMBERED_TRACKS = 1000

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import httpx
 
 from gaitstream import __version__
-from gaitstream.bus.events import Event
+from gaitstream.events import Event
 from gaitstream.settings.sinks import WebhookSettings
 from gaitstream.sinks.sink import Filter, SinkError
 

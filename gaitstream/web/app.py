@@ -13,9 +13,9 @@ from fastapi.security import HTTPBearer
 from gaitstream import __version__
 from gaitstream.bus.connection import BUS_ERRORS
 from gaitstream.errors import InputError, SetupError
-from gaitstream.gallery.names import printable
 from gaitstream.gallery.store import ConflictError, NotFoundError
 from gaitstream.settings.root import Settings
+from gaitstream.text import printable
 from gaitstream.web.guard import Guard
 from gaitstream.web.routes import events, history, live, people, status
 from gaitstream.web.schemas import Problem

@@ -1,13 +1,13 @@
 """The bodies of the API's requests and answers, from which /openapi.json is made."""
 
-from datetime import date, datetime
+from datetime import date
 
 from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
-from gaitstream.bus.events import CameraEvent, WalkEvent
-from gaitstream.recognition.advice import Advice
-from gaitstream.service.status import Snapshot
+from gaitstream.events import CameraEvent, WalkEvent
+from gaitstream.gallery.people import Person
+from gaitstream.workers.health import Health
 
 
 class Answer(BaseModel):
@@ -35,33 +35,8 @@ class About(Answer):
 class Status(Answer):
     healthy: bool
     problems: list[str]
-    pipeline: Snapshot | None
+    pipeline: Health | None
     """What `gaitstream status --json` prints; null when there is no Redis to ask."""
-
-
-class Person(Answer):
-    id: str
-    """Never changes, and is never given to anyone else."""
-    name: str
-    consent: str | None
-    expires_on: date | None
-    """The last day before the person is erased, in the server's time zone."""
-    enrolled_at: datetime
-    walks: int
-    directions: list[str]
-    cameras: list[str]
-
-
-class EnrolledWalk(Answer):
-    id: int
-    camera: str
-    source: str | None
-    """The name of the file that it came from."""
-    direction: str
-    cycles: int
-    enrolled_at: datetime
-    track: str | None
-    """The track of the events that it came from."""
 
 
 class PersonChange(Question):
@@ -91,22 +66,6 @@ class Enrolee(Question):
 class Upload(Enrolee):
     videos: list[UploadFile]
     """Clips in which the person walks alone."""
-
-
-class Added(Answer):
-    person: Person
-    walks: int
-    new: bool
-    """The person was not enrolled before."""
-
-
-class Enrolment(Changed):
-    added: list[Added]
-    refused: list[str]
-    """Why each unusable video was left out."""
-    repeated: list[str]
-    """Walks that the person already had."""
-    advice: list[Advice]
 
 
 class KeptWalk(Answer):

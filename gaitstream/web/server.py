@@ -1,6 +1,7 @@
 """Listen, say where, and serve until told to stop."""
 
 import logging
+import os
 import socket
 import sys
 import threading
@@ -69,7 +70,7 @@ def _listen(api: ApiSettings) -> socket.socket:
     try:
         listener = socket.create_server((api.host, api.port), family=family)
     except (OSError, TypeError) as error:
-        cause = str(error).partition("] ")[2].partition(" (while")[0] or error
+        cause = _cause(error)
         raise SetupError(
             f"Cannot listen on {api.host} port {api.port}: {cause}. "
             "Choose another with --host or --port (api.host, api.port)."
@@ -87,3 +88,8 @@ def _announce(settings: Settings) -> None:
         print(f"Dashboard: {dashboard_link(settings)}", file=sys.stderr)
     else:
         log.info("Dashboard: %s (the token is in %s)", dashboard_address(settings), token_file())
+
+
+def _cause(error: Exception) -> str:
+    number = getattr(error, "errno", None) or 0  # Negative where the name did not resolve.
+    return os.strerror(number) if number > 0 else "that is not an address of this machine"

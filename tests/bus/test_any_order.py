@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from gaitstream.bus import aside
 from gaitstream.bus.models import publish_model
-from tests.bus.site import Site
+from tests.support.site import Site
 from tests.support.traffic import events_in, model_of
 
 ACTIONS = ("send", "resend", "take", "settle", "die", "set aside", "replay", "sweep", "new model")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import chaos
+from tests.support import chaos
 
 
 @pytest.fixture(scope="module")

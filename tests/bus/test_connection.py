@@ -6,15 +6,15 @@ import subprocess
 import pytest
 import redis
 
-from gaitstream.bus.address import parse_address
 from gaitstream.bus.connection import connect
 from gaitstream.bus.memory_server import MemoryServer
+from gaitstream.bus.url import parse_address
 from gaitstream.errors import SetupError
 from gaitstream.settings.load import load_settings
-from tests.bus.site import Site
 from tests.support.command import gaitstream
 from tests.support.needs import free_port, program, wait_for
 from tests.support.redis_server import RedisServer
+from tests.support.site import Site
 
 PASSWORD = "s3@cr#et%/:?"
 

@@ -3,16 +3,16 @@
 import pytest
 
 from gaitstream.bus import aside
-from gaitstream.bus.events import camera_event
 from gaitstream.bus.keys import GROUP
 from gaitstream.bus.messages import MAX_MESSAGE_BYTES, decode_sighting, encode_sighting
 from gaitstream.bus.outbox import emit, expire_events
 from gaitstream.bus.queue import Producer
+from gaitstream.bus.snapshot import snapshot
 from gaitstream.errors import InputError
-from gaitstream.service.status import snapshot
+from gaitstream.events import camera_event
 from gaitstream.settings.load import load_settings
-from tests.bus.site import HOUR_MS, Site
 from tests.support.needs import wait_for
+from tests.support.site import HOUR_MS, Site
 from tests.support.traffic import finals_in, sighting_of
 
 

@@ -17,13 +17,13 @@ from gaitstream.bus.keys import GROUP, Keys
 from gaitstream.bus.models import publish_model, published_version
 from gaitstream.bus.outage import Outage
 from gaitstream.bus.queue import Producer
-from gaitstream.service import recognize
-from gaitstream.service.status import snapshot
 from gaitstream.settings.load import load_settings
-from tests.bus.site import Site
+from gaitstream.workers import recognize
+from gaitstream.workers.health import check_health
 from tests.support.command import gaitstream, running
 from tests.support.needs import wait_for
 from tests.support.redis_topologies import Link
+from tests.support.site import Site
 from tests.support.traffic import finals_in, model_of, sighting_of
 from tests.support.worker_pool import WorkerPool
 
@@ -73,7 +73,7 @@ def test_workers_end_the_track_of_a_dead_ingest_worker_by_themselves(bus):
     site.send("a", last=False)
     with working(site):
         assert wait_for(lambda: ended_tracks(site)) == ["a"]
-    assert snapshot(bus)["walks"]["swept"] == 1
+    assert check_health(bus)["walks"]["swept"] == 1
 
 
 def test_a_message_that_always_fails_is_set_aside_with_its_error(site, monkeypatch):
@@ -134,7 +134,7 @@ def test_a_server_at_its_memory_limit_refuses_new_work_and_finishes_the_old(site
     site.redis.config_set("maxmemory", 1)
     with pytest.raises(redis.OutOfMemoryError):
         site.send("refused")
-    assert "at its maxmemory" in snapshot(site.bus)["problems"][-1]
+    assert "at its maxmemory" in check_health(site.bus)["problems"][-1]
     site.work()
     assert len(ended_tracks(site)) == 50
 
@@ -144,9 +144,9 @@ def test_eviction_is_reported_if_it_can_reach_the_queue_and_harmless_if_not(site
     site.work()
     assert {site.redis.ttl(key) for key in site.redis.scan_iter()} == {-1}
     site.redis.config_set("maxmemory", "1gb", "maxmemory-policy", "volatile-lru")
-    assert snapshot(site.bus)["healthy"]
+    assert check_health(site.bus)["healthy"]
     site.redis.config_set("maxmemory-policy", "allkeys-lru")
-    assert "noeviction" in snapshot(site.bus)["problems"][0]
+    assert "noeviction" in check_health(site.bus)["problems"][0]
 
 
 def test_a_restart_with_its_data_loses_and_repeats_nothing(site, redis_server, caplog):
@@ -231,7 +231,7 @@ def test_a_hundred_restarts_leave_few_consumers_and_lose_nothing_pending(site):
 
 def test_the_backlog_is_exact_with_no_workers_and_after_a_trim(site):
     def backlog():
-        assert snapshot(site.bus)["queue"]["backlog"] == site.redis.xlen(site.keys.cycles)
+        assert check_health(site.bus)["queue"]["backlog"] == site.redis.xlen(site.keys.cycles)
         return site.redis.xlen(site.keys.cycles)
 
     for number in range(30):
@@ -272,4 +272,4 @@ def test_sigterm_finishes_the_batch_and_leaves_nothing_pending(site, redis_url):
     assert worker.returncode == 0
     assert site.queue["pending"] == 0
     assert site.queue["processed"] == len(ended_tracks(site))
-    assert snapshot(site.bus)["workers"] == []
+    assert check_health(site.bus)["workers"] == []

@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 
 from gaitstream.bus.messages import MAX_MESSAGE_BYTES, decode_sighting, encode_sighting
 from gaitstream.bus.models import decode_model, encode_model
+from gaitstream.events import parse_event
 from gaitstream.gait.packing import FormatError, NewerFormatError, pack_walk, unpack_walk
 from gaitstream.gait.walk import MAX_CYCLE_FRAMES, MAX_WALK_CYCLES, SIZE, Cycle, Walk
-from gaitstream.service.judging import judge
+from gaitstream.workers.verdicts import judge
 from tests.support.traffic import model_of, sighting_of, walk_of
 
 HEADER_AT = 10
@@ -104,7 +105,7 @@ def test_a_damaged_message_is_refused_or_can_be_judged(damage, data):
     payload = damage(data.draw, encode_sighting(sighting_of("a")))
     with suppress(FormatError):
         [event] = judge(model_of(), [decode_sighting(payload)])
-        assert event is None or event.model_dump_json()
+        assert event is None or parse_event(event.model_dump_json()) == event
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -13,9 +13,9 @@ from gaitstream.bus.models import (
     withdraw_model,
 )
 from gaitstream.errors import SetupError
-from gaitstream.service import recognize
-from gaitstream.service.status import snapshot
-from tests.bus.site import Site
+from gaitstream.workers import recognize
+from gaitstream.workers.health import check_health
+from tests.support.site import Site
 from tests.support.traffic import finals_in, model_of
 
 
@@ -82,12 +82,12 @@ def test_a_damaged_model_is_removed_with_its_reason_and_the_work_waits(site):
     site.send("a")
     site.work(worker)
     assert published_version(site.bus) is None
-    assert "the arrays are damaged" in snapshot(site.bus)["problems"][0]
+    assert "the arrays are damaged" in check_health(site.bus)["problems"][0]
 
     publish_model(site.bus, site.model)
     site.work(worker)
     assert site.event_ids == ["a-ended"]
-    assert snapshot(site.bus)["problems"] == []
+    assert check_health(site.bus)["problems"] == []
 
 
 def test_a_model_from_a_later_release_is_left_for_the_workers_that_can_read_it(site, caplog):
@@ -98,5 +98,5 @@ def test_a_model_from_a_later_release_is_left_for_the_workers_that_can_read_it(s
         site.work(worker)
     assert published_version(site.bus) == site.model.version
     assert (site.queue["backlog"], site.queue["pending"]) == (1, 0)
-    assert "upgrade gaitstream" in snapshot(site.bus)["problems"][0]
+    assert "upgrade gaitstream" in check_health(site.bus)["problems"][0]
     assert caplog.text.count("upgrade gaitstream") == 1

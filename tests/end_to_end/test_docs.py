@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 import pytest
 
-from gaitstream.bus.events import parse_event
 from gaitstream.cli.main import main
+from gaitstream.events import parse_event
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -1,19 +1,20 @@
 import gzip
 import stat
+from dataclasses import astuple
 from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 
 from gaitstream.bus.models import fetch_model
+from gaitstream.enrolment.erasure import finish, forget
+from gaitstream.enrolment.models import current_model
 from gaitstream.errors import InputError, SetupError
 from gaitstream.gait.packing import pack_walk
-from gaitstream.gallery import audit, backup, history, people, schema, store, walks
+from gaitstream.gallery import audit, backup, history, people, schema, silhouettes, store, walks
 from gaitstream.gallery.store import Gallery
-from gaitstream.service.erasure import finish, forget
-from gaitstream.service.models import current_model
-from tests.gallery.made import AWKWARD, bytes_under, contents, enrolled, event, sighting, walk
 from tests.support.command import gaitstream
+from tests.support.made import AWKWARD, bytes_under, contents, enrolled, event, sighting, walk
 
 VERSION_1 = Path(__file__).with_name("version-1.sqlite3.gz")
 """Generated walkers, as the first release stored them. Never make it again: add a version-2."""
@@ -24,7 +25,7 @@ def saved(gallery, tmp_path):
     """A backup of two people, who are still enrolled."""
     ann, bob = enrolled(gallery, "Annabel", 1, consent="Form 1"), enrolled(gallery, "Robertson", 2)
     history.record(gallery, [event(gallery, ann, near=[bob]), event(gallery, bob, near=[ann])])
-    history.keep_walk(gallery, sighting(3))
+    silhouettes.keep_recent(gallery, sighting(3))
     backup.write_backup(gallery, tmp_path / "saved")
     return tmp_path / "saved"
 
@@ -136,10 +137,10 @@ def test_what_the_first_release_stored_still_opens(home, settings, tmp_path, use
         if use == "backup":
             restore(gallery, settings, path)
         first, second = people.everyone(gallery)
-        assert first[1:4] == (AWKWARD, "Form 1", date(2999, 12, 31))
+        assert astuple(first)[1:4] == (AWKWARD, "Form 1", date(2999, 12, 31))
         assert (second.name, second.walks) == ("山田 太郎", 2)
-        stored = list(walks.load_all(gallery))
-        assert [walks.digest(one.walk) for one in stored] == list(walks.owners(gallery))
+        stored = list(silhouettes.load_all(gallery))
+        assert [silhouettes.digest(one.walk) for one in stored] == list(walks.owners(gallery))
         assert 0.8 < stored[0].walk.cycles[0].period_s < 1.5
         (verdict,) = current_model(gallery, settings).recogniser.judge([stored[-1].walk])
         assert verdict.candidates[0].person_id == second.id

@@ -6,14 +6,14 @@ from itertools import product
 
 import pytest
 
-from gaitstream.bus.events import camera_event, erased_event, parse_event
 from gaitstream.errors import InputError
-from gaitstream.gallery import audit, history, people
+from gaitstream.events import camera_event, erased_event, parse_event
+from gaitstream.gallery import audit, history, people, silhouettes
 from gaitstream.gallery.history import Filter
 from gaitstream.gallery.store import NotFoundError
 from gaitstream.settings.load import load_settings
-from tests.gallery.made import AWKWARD, event, sighting
 from tests.support.command import gaitstream
+from tests.support.made import AWKWARD, event, sighting
 
 
 @pytest.fixture(autouse=True)
@@ -106,14 +106,14 @@ def test_events_last_30_days_and_silhouettes_24_hours(gallery, settings):
     seen = [sighting(age=timedelta(hours=hours)) for hours in (23, 25, 29 * 24, 31 * 24)]
     history.record(gallery, [event(gallery, seen=one) for one in seen])
     for one in seen:
-        history.keep_walk(gallery, one)
+        silhouettes.keep_recent(gallery, one)
     history.expire(gallery, settings)
     tracks = [one.track for one in seen]
     assert [one["data"]["track"] for one in history.everything(gallery)] == tracks[:3]
     assert history.kept_tracks(gallery, tracks) == {tracks[0]: True}
-    assert (history.recent_walk(gallery, tracks[0]).walk.gei == seen[0].walk.gei).all()
+    assert (silhouettes.load_recent(gallery, tracks[0]).walk.gei == seen[0].walk.gei).all()
     with pytest.raises(NotFoundError):
-        history.recent_walk(gallery, tracks[1])
+        silhouettes.load_recent(gallery, tracks[1])
 
 
 def test_a_command_without_the_config_expires_by_the_services_settings(gallery):

@@ -10,7 +10,7 @@ from gaitstream.errors import InputError
 from gaitstream.gallery.erasure import Traces
 from gaitstream.gallery.names import MAX_NAME_LENGTH, clean_name, name_key
 from gaitstream.gallery.spreadsheet import as_text
-from tests.gallery.made import AWKWARD
+from tests.support.made import AWKWARD
 
 
 @pytest.mark.parametrize(

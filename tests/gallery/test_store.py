@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 
 from gaitstream.errors import SetupError
-from gaitstream.gallery import people, schema, store, walks
+from gaitstream.gallery import people, schema, silhouettes, store, walks
 from gaitstream.gallery.store import Gallery
-from tests.gallery.made import contents, enrolled
 from tests.support.command import gaitstream
+from tests.support.made import contents, enrolled
 
 
 def test_the_files_are_for_their_owner_only(gallery, home):
@@ -64,9 +64,9 @@ def test_a_damaged_walk_is_named_and_can_be_removed(gallery):
     enrolled(gallery, "Ann", 1)
     gallery.db.execute("UPDATE walks SET packed = substr(packed, 1, 200) WHERE id = 2")
     with pytest.raises(SetupError, match="remove-walk 2"):
-        list(walks.load_all(gallery))
+        list(silhouettes.load_all(gallery))
     walks.remove(gallery, 2)
-    assert len(list(walks.load_all(gallery))) == 1
+    assert len(list(silhouettes.load_all(gallery))) == 1
 
 
 def test_a_removed_walks_number_is_not_used_again(gallery):

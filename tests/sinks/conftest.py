@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from gaitstream.service.deliver import deliver, sink_pumps
 from gaitstream.settings.root import Settings
+from gaitstream.workers.deliver import deliver, sink_pumps
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def delivering(redis_url, bus):
         sink_pumps(settings, bus)
         stop = threading.Event()
         with ThreadPoolExecutor(1) as thread:
-            worker = thread.submit(deliver, settings, stop)
+            worker = thread.submit(deliver, settings, bus, stop)
             try:
                 yield
             finally:

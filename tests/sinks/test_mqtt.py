@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jinja2 import StrictUndefined, Template
 
-from gaitstream.bus.events import camera_event, erased_event
 from gaitstream.bus.outbox import emit
+from gaitstream.events import camera_event, erased_event
 from gaitstream.settings.sinks import MqttSettings
 from gaitstream.sinks.mqtt import Mqtt
 from gaitstream.sinks.sink import SinkError

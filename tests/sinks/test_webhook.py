@@ -1,11 +1,11 @@
 import pytest
 
-from gaitstream.bus.events import camera_event, erased_event
 from gaitstream.bus.outbox import emit
+from gaitstream.bus.snapshot import snapshot
 from gaitstream.errors import SetupError
+from gaitstream.events import camera_event, erased_event
 from gaitstream.gallery import history
 from gaitstream.gallery.store import Gallery
-from gaitstream.service.status import snapshot
 from gaitstream.settings.sinks import SinkSettings
 from gaitstream.sinks.sink import Filter
 from tests.support.needs import wait_for

@@ -14,7 +14,7 @@ import pytest
 from paho.mqtt.client import CallbackAPIVersion, Client
 from standardwebhooks import Webhook
 
-from gaitstream.bus.events import WalkEvent
+from gaitstream.events import WalkEvent
 from tests.support.needs import free_port, program, wait_for
 
 SECRET = "whsec_" + base64.b64encode(b"a key for the tests alone, 32 b.").decode()

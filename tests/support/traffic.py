@@ -6,8 +6,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from gaitstream.bus.events import parse_event
+from gaitstream.bus.heartbeat import Heartbeat
 from gaitstream.bus.models import NamedModel, recipe_of
+from gaitstream.events import parse_event
 from gaitstream.extraction.silhouettes import walks_from_masks
 from gaitstream.gait.sighting import Sighting
 from gaitstream.recognition.fitting import fit_recogniser
@@ -82,3 +83,11 @@ def folder_of(path, person, take=PROBE):
     for number, mask in enumerate(masks_of(person, take)):
         cv2.imwrite(str(path / f"{number}.png"), mask)
     return path
+
+
+def beat(bus, kind, name, facts):
+    Heartbeat(bus, kind, lambda: {name: facts}).beat()
+
+
+def leave(bus, kind, name):
+    bus.redis.hdel(bus.keys.health, f"{kind}:{name}")

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from gaitstream.bus.connection import BUS_ERRORS
 from gaitstream.bus.keys import GROUP
-from gaitstream.service.status import snapshot
+from gaitstream.bus.snapshot import snapshot
 from tests.support.command import COMMAND
 from tests.support.needs import wait_for
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from gaitstream.gallery.store import Gallery
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film
-from tests.gallery.made import body
+from tests.support.made import body
 from tests.web import rig
 
 expect.set_options(timeout=1000 * rig.PATIENCE_S)

@@ -8,13 +8,13 @@ import cv2
 import httpx
 from playwright.sync_api import sync_playwright
 
-from gaitstream.bus import health, preview
-from gaitstream.gallery import history
+from gaitstream.bus import preview
+from gaitstream.gallery import history, silhouettes
 from gaitstream.settings.load import load_settings
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.web.server import serve
 from gaitstream.web.token import api_token, dashboard_address
-from tests.gallery import made
+from tests.support import made, traffic
 from tests.support.needs import free_port, program, wait_for
 
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
@@ -91,7 +91,7 @@ def walked(gallery, person_id=None, *, kept=True, near=(), **facts):
     seen = made.sighting(**facts)
     event = made.event(gallery, person_id, seen=seen, near=near)
     if kept:
-        history.keep_walk(gallery, seen, person_id)
+        silhouettes.keep_recent(gallery, seen, person_id)
     history.record(gallery, [event])
     return event
 
@@ -107,7 +107,7 @@ def cameras(bus, states, track="track-1"):
     def run():
         while not stop.wait(0.2):
             for name, facts in states.items():
-                health.beat(bus, "camera", name, facts)
+                traffic.beat(bus, "camera", name, facts)
             for name in preview.watched(bus, list(states)):
                 if states[name]["status"] != "down":
                     preview.publish(bus, name, shown)

@@ -11,8 +11,8 @@ from gaitstream.settings.load import load_settings
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film
 from gaitstream.web.token import api_token, dashboard_address, dashboard_link
-from tests.gallery.made import AWKWARD, body
 from tests.support.command import running
+from tests.support.made import AWKWARD, body
 from tests.support.needs import free_port, wait_for
 from tests.web import rig
 

@@ -7,15 +7,15 @@ from typing import get_args, get_type_hints
 import pytest
 from playwright.sync_api import expect
 
-from gaitstream.bus import health, preview
+from gaitstream.bus import preview
 from gaitstream.bus.outbox import emit
 from gaitstream.gallery import people
 from gaitstream.recognition.advice import Advice
 from gaitstream.recognition.verdict import Reason
 from gaitstream.web.app import STATIC
 from gaitstream.web.token import api_token, dashboard_address, dashboard_link
-from tests.gallery import made
-from tests.gallery.made import AWKWARD
+from tests.support import made, traffic
+from tests.support.made import AWKWARD
 from tests.support.needs import wait_for
 from tests.support.sinks import walk
 from tests.web import rig
@@ -209,7 +209,7 @@ def test_the_live_view_names_tracks_and_lets_go_when_hidden_or_left(page, live_a
 
         press(page, "Next")
         expect(page.locator(".camera h2")).to_have_text(["room 5"])
-        health.beat(bus, "worker", "recognize-1", {"role": "recognize", "problem": MARKUP})
+        traffic.beat(bus, "worker", "recognize-1", {"role": "recognize", "problem": MARKUP})
         go(page, "Health")
         expect(page.locator(".unit").first).to_contain_text("Down")
         expect(page.locator(".unit").last).to_contain_text(f"Recogniser{MARKUP}")

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from gaitstream.bus.events import camera_event
+from gaitstream.events import camera_event
 from gaitstream.gallery import history
-from tests.gallery import made
+from tests.support import made
 from tests.web import rig
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from gaitstream.bus import preview
 from gaitstream.bus.outbox import emit
-from tests.gallery import made
+from tests.support import made
 from tests.support.needs import free_port, wait_for
 from tests.support.sinks import walk
 from tests.web import rig

@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 from gaitstream.gallery import people
-from tests.gallery import made
-from tests.gallery.made import AWKWARD
+from tests.support import made
+from tests.support.made import AWKWARD
 from tests.support.needs import wait_for
 from tests.web import rig
 

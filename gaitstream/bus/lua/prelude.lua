@@ -1,7 +1,7 @@
 -- Put before every script: the keys (see keys.py), and the steps that scripts share.
 local cycles, events, walks, aside = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local open, latest, emitted = KEYS[5], KEYS[6], KEYS[7]
-local model, bell, counts, health = KEYS[8], KEYS[9], KEYS[10], KEYS[11]
+local model, wakeup, counts, health = KEYS[8], KEYS[9], KEYS[10], KEYS[11]
 local call = redis.call
 
 local GROUP = 'recognizers'
@@ -48,8 +48,8 @@ local function fields_of(stream, id)
 end
 
 -- Wake one idle worker.
-local function ring()
-  if call('LLEN', bell) == 0 then call('RPUSH', bell, '') end
+local function wake_worker()
+  if call('LLEN', wakeup) == 0 then call('RPUSH', wakeup, '') end
 end
 
 -- Put a message on the queue, and note that its track is unfinished.
@@ -59,7 +59,7 @@ local function enqueue(origin, track, sequence, sighting, final)
     'final', final, 'sighting', sighting)
   call('ZADD', open, whole(id_ms(id)), origin .. '/' .. track)
   count('produced', 1)
-  ring()
+  wake_worker()
 end
 
 -- Take a message off the queue for good. False if another worker already has.

@@ -2,5 +2,4 @@
 if call('HGET', model, 'version') == ARGV[1] then
   call('HDEL', model, 'version', 'payload')
   call('HSET', model, 'fault', ARGV[2])
-  count('models_rejected', 1)
 end

@@ -49,5 +49,5 @@ end
 local fresh = call('XREADGROUP', 'GROUP', GROUP, consumer, 'COUNT', batch, 'STREAMS', cycles, '>')
 fresh = fresh and fresh[1] and fresh[1][2] or {}
 for _, entry in ipairs(fresh) do offer(entry[1], as_table(entry[2])) end
-if #fresh == batch or #abandoned == batch then ring() end
+if #fresh == batch or #abandoned == batch then wake_worker() end
 return taken

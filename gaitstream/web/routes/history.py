@@ -8,9 +8,9 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from gaitstream.gallery import history
+from gaitstream.enrolment.changes import Enrolment, enrol_recent
+from gaitstream.gallery import history, silhouettes
 from gaitstream.gallery.spreadsheet import history_csv
-from gaitstream.service.enrolment import enrol_recent
 from gaitstream.web import schemas
 from gaitstream.web.routes.common import (
     AppSettings,
@@ -91,13 +91,13 @@ def list_history_cameras(gallery: OpenGallery) -> list[str]:
 @router.get("/history/{track}/gei.png", response_class=PngResponse)
 def recent_gei(track: str, gallery: OpenGallery) -> PngResponse:
     """The gait energy image of a recent walk."""
-    return gei_of(history.recent_walk(gallery, track).walk)
+    return gei_of(silhouettes.load_recent(gallery, track).walk)
 
 
 @router.post("/history/{track}/enroll")
 def enroll_recent(
     track: str, who: schemas.Enrolee, gallery: OpenGallery, settings: AppSettings
-) -> schemas.Enrolment:
+) -> Enrolment:
     """Enrol a recent walk under a name. If someone else was in view, the answer is 409."""
     return enrolled(
         enrol_recent(

@@ -1,18 +1,20 @@
 """Who is enrolled, and with which walks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from threading import Lock
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
+from gaitstream.enrolment import changes, erasure
+from gaitstream.enrolment.changes import Enrolment
+from gaitstream.enrolment.files import enrol_files
 from gaitstream.errors import InputError, SetupError
-from gaitstream.gallery import people, walks
+from gaitstream.gallery import people, silhouettes, walks
 from gaitstream.gallery.export import export_person
 from gaitstream.gallery.store import Gallery, NotFoundError
 from gaitstream.recognition.advice import Advice
-from gaitstream.service import enrolment, erasure
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
 from gaitstream.web import schemas, uploads
@@ -45,14 +47,14 @@ class AdviceCache:
     def get(self, gallery: Gallery, settings: Settings) -> list[Advice]:
         with self.lock:
             if (version := (gallery.id, gallery.generation)) != self.version:
-                self.advice, self.version = enrolment.advice_for(gallery, settings), version
+                self.advice, self.version = changes.advice_for(gallery, settings), version
             return self.advice
 
 
 @router.get("/people")
-def list_people(gallery: OpenGallery) -> list[schemas.Person]:
+def list_people(gallery: OpenGallery) -> list[people.Person]:
     """Everyone who is enrolled, by name."""
-    return [schemas.Person.model_validate(person) for person in people.everyone(gallery)]
+    return people.everyone(gallery)
 
 
 @router.post("/people")
@@ -61,7 +63,7 @@ def enroll(
     gallery: OpenGallery,
     settings: AppSettings,
     stop: Stop,
-) -> schemas.Enrolment:
+) -> Enrolment:
     """Enrol a person from videos, which are not kept. With no usable walk, the answer is 422."""
 
     def give_up_if_closing(_: float) -> None:
@@ -69,7 +71,7 @@ def enroll(
             raise SetupError("The server is stopping, so nothing was enrolled. Try again later.")
 
     with uploads.stored(upload.videos) as labels:
-        result = enrolment.enrol_files(
+        result = enrol_files(
             gallery,
             settings,
             [(upload.name, Source(UPLOAD_CAMERA, "file", path)) for path in labels],
@@ -81,11 +83,11 @@ def enroll(
     return enrolled(result)
 
 
-def enrolled(result: enrolment.Enrolment) -> schemas.Enrolment:
+def enrolled(result: Enrolment) -> Enrolment:
     """Return what came of an enrolment, or raise InputError if all of it was refused."""
     if not (result.added or result.repeated):
         raise InputError(" ".join(result.refused))
-    return schemas.Enrolment.model_validate(result)
+    return result
 
 
 @router.get("/advice")
@@ -96,9 +98,9 @@ def list_advice(request: Request, gallery: OpenGallery, settings: AppSettings) -
 
 
 @router.get("/people/{person_id}")
-def show_person(person_id: str, gallery: OpenGallery) -> schemas.Person:
+def show_person(person_id: str, gallery: OpenGallery) -> people.Person:
     """One person."""
-    return schemas.Person.model_validate(people.find(gallery, person_id))
+    return people.find(gallery, person_id)
 
 
 @router.patch("/people/{person_id}")
@@ -107,11 +109,11 @@ def change_person(
 ) -> schemas.ChangedPerson:
     """Change a name, consent note or expiry date. If one is refused, none changes."""
     person = people.find(gallery, person_id)
-    wanted = person._replace(**change.model_dump(exclude_unset=True))
-    enrolment.check_terms(wanted.consent, change.expires_on)
+    wanted = replace(person, **change.model_dump(exclude_unset=True))
+    changes.check_terms(wanted.consent, change.expires_on)
     warning = None
     if wanted.name != person.name:
-        warning = enrolment.rename(gallery, settings, person.id, wanted.name or "")
+        warning = changes.rename(gallery, settings, person.id, wanted.name or "")
     if people.clean_consent(wanted.consent) != person.consent:
         people.set_consent(gallery, person.id, wanted.consent)
     if wanted.expires_on != person.expires_on:
@@ -143,19 +145,18 @@ def person_gei(person_id: str, gallery: OpenGallery) -> PngResponse:
 
 
 @router.get("/people/{person_id}/walks")
-def list_walks(person_id: str, gallery: OpenGallery) -> list[schemas.EnrolledWalk]:
+def list_walks(person_id: str, gallery: OpenGallery) -> list[walks.WalkRecord]:
     """A person's enrolled walks, oldest first."""
-    records = walks.walks_of(gallery, people.find(gallery, person_id).id)
-    return [schemas.EnrolledWalk.model_validate(record) for record in records]
+    return walks.walks_of(gallery, people.find(gallery, person_id).id)
 
 
 @router.get("/walks/{walk_id}/gei.png", response_class=PngResponse)
 def enrolled_gei(walk_id: int, gallery: OpenGallery) -> PngResponse:
     """The gait energy image of an enrolled walk."""
-    return gei_of(walks.load_walk(gallery, walk_id))
+    return gei_of(silhouettes.load_walk(gallery, walk_id))
 
 
 @router.delete("/walks/{walk_id}")
 def remove_walk(walk_id: int, gallery: OpenGallery, settings: AppSettings) -> schemas.Changed:
     """Remove an enrolled walk and refit the model."""
-    return schemas.Changed(warning=enrolment.remove_walk(gallery, settings, walk_id))
+    return schemas.Changed(warning=changes.remove_walk(gallery, settings, walk_id))

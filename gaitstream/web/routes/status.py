@@ -6,10 +6,10 @@ from gaitstream import __version__
 from gaitstream.bus.connection import BUS_ERRORS, connect
 from gaitstream.errors import SetupError
 from gaitstream.recognition.golden_ratio import CUTS
-from gaitstream.service.metrics import CONTENT_TYPE, exposition
-from gaitstream.service.status import snapshot
 from gaitstream.web.routes.common import AppSettings, OpenBus
 from gaitstream.web.schemas import About, Status
+from gaitstream.workers.health import check_health
+from gaitstream.workers.metrics import CONTENT_TYPE, exposition
 
 router = APIRouter(tags=["status"])
 
@@ -25,7 +25,7 @@ def read_status(settings: AppSettings) -> Status:
     """The health of cameras, queue and workers. The answer is 200 even with no Redis."""
     try:
         with connect(settings) as bus:
-            state = snapshot(bus)
+            state = check_health(bus)
     except (SetupError, *BUS_ERRORS) as error:
         return Status(healthy=False, problems=[str(error)], pipeline=None)
     return Status(healthy=state["healthy"], problems=state["problems"], pipeline=state)
@@ -33,4 +33,4 @@ def read_status(settings: AppSettings) -> Status:
 
 def metrics(bus: OpenBus) -> Response:
     """The same figures in Prometheus's text format."""
-    return Response(exposition(snapshot(bus)), media_type=CONTENT_TYPE)
+    return Response(exposition(check_health(bus)), media_type=CONTENT_TYPE)

@@ -1,0 +1,26 @@
+"""An event as a line of output."""
+
+from gaitstream.events import CameraEvent, ErasedEvent, Event
+
+
+def event_line(event: Event, as_json: bool) -> str:
+    """Return what a command prints for the event."""
+    return event.model_dump_json() if as_json else describe(event)
+
+
+def describe(event: Event) -> str:
+    """Return the event as one line for a terminal."""
+    clock = f"{event.time.astimezone():%H:%M:%S}"
+    if isinstance(event, ErasedEvent):
+        line = f"{clock} erased person {event.data.person_id}"
+    elif isinstance(event, CameraEvent):
+        why = f": {event.data.reason}" if event.data.reason else ""
+        line = f"{clock} {event.data.camera}: camera {event.data.status}{why}"
+    else:
+        walk = event.data
+        live = walk.start_s is None
+        where = f"{clock} {walk.camera}" if live else f"{walk.input} at {walk.start_s:.1f} s"
+        who = walk.person or f"unknown ({str(walk.reason).replace('_', ' ')})"
+        early = " is in view" if event.type == "gaitstream.walk.identified" else ""
+        line = f"{where}: {who}{early}, score {walk.score:.2f}, threshold {walk.threshold:.2f}"
+    return "".join(" " if char < " " or "\x7f" <= char <= "\x9f" else char for char in line)

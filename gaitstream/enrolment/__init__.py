@@ -1,0 +1,1 @@
+"""Changes to who is enrolled: enrol, correct, erase, then fit the model and publish it."""

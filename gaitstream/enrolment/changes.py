@@ -1,0 +1,200 @@
+"""Changing who is enrolled. The commands and the HTTP API both come through here.
+
+An enrolment does its slow work first (reading, fitting, advising) and then saves everything in
+one transaction, so one that fails or is interrupted changes nothing.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from gaitstream.enrolment import models
+from gaitstream.gait.walk import Walk
+from gaitstream.gallery import audit, people, silhouettes, walks
+from gaitstream.gallery.erasure import erase_expired
+from gaitstream.gallery.names import clean_name, name_key
+from gaitstream.gallery.people import Person
+from gaitstream.gallery.store import ConflictError, Gallery
+from gaitstream.recognition.advice import Advice, advise
+from gaitstream.recognition.verdict import EnrolledWalk
+from gaitstream.settings.root import Settings
+from gaitstream.text import count
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Offer:
+    """A walk that someone asks to enrol under a name."""
+
+    name: str
+    walk: Walk
+    camera: str = ""
+    source: str | None = None
+    """The file or folder that it came from."""
+    recording: str | None = None
+    """The fingerprint of that."""
+    track: str | None = None
+    """The track of the events that it came from."""
+
+
+@dataclass(frozen=True)
+class Added:
+    person: Person
+    walks: int
+    new: bool
+    """The person was not enrolled before."""
+
+
+@dataclass
+class Enrolment:
+    """What came of an enrolment."""
+
+    added: list[Added] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    """Why each unusable input was left out, or what was wrong with a damaged one."""
+    repeated: list[str] = field(default_factory=list)
+    """Walks that their person already had."""
+    advice: list[Advice] = field(default_factory=list)
+    warning: str | None = None
+    """Why the workers do not have the new model yet."""
+
+
+def enrol(
+    gallery: Gallery,
+    settings: Settings,
+    offers: Iterable[Offer],
+    *,
+    consent: str | None = None,
+    expires_on: date | None = None,
+    on_fit: Callable[[], object] = lambda: None,
+) -> Enrolment:
+    """Add walks, refit and publish. `consent` and `expires_on` go to everyone in `offers`."""
+    check_terms(consent, expires_on)
+    result = Enrolment()
+    with gallery.lock():
+        erase_expired(gallery)
+        names = people.names(gallery)
+        fresh, concerned = _sort_out(gallery, offers, names, result)
+        counts = Counter(walk.person_id for walk in fresh.values())
+        if fresh:
+            on_fit()
+            everything = [*silhouettes.load_all(gallery), *fresh.values()]
+            recogniser = models.fit(everything, settings)
+            result.advice = advise(recogniser, everything, list(counts), names)
+        with gallery.transaction():
+            result.added = _save(gallery, fresh, counts, names, concerned, consent, expires_on)
+        if fresh:
+            try:
+                models.cache(gallery, settings, recogniser)
+                result.warning = models.publish(gallery, settings)
+            except KeyboardInterrupt:  # Too late to undo, so the user has to hear that.
+                result.warning = "The change is saved, but the workers may not have it yet."
+    return result
+
+
+def enrol_recent(
+    gallery: Gallery,
+    settings: Settings,
+    name: str,
+    tracks: Sequence[str],
+    *,
+    consent: str | None = None,
+    expires_on: date | None = None,
+) -> Enrolment:
+    """Enrol walks from the history, while their silhouettes are still kept."""
+    recent = [silhouettes.load_recent(gallery, track) for track in tracks]
+    if not all(walk.alone for walk in recent):
+        raise ConflictError("Someone else was in view during that walk. Choose a lone one.")
+    offers = [Offer(name, one.walk, one.camera, track=one.track) for one in recent]
+    return enrol(gallery, settings, offers, consent=consent, expires_on=expires_on)
+
+
+def remove_walk(gallery: Gallery, settings: Settings, walk_id: int) -> str | None:
+    """Remove a walk and refit. Return a warning if the workers could not be told."""
+    walks.remove(gallery, walk_id)
+    models.current_model(gallery, settings)
+    return models.publish(gallery, settings)
+
+
+def rename(gallery: Gallery, settings: Settings, person_id: str, name: str) -> str | None:
+    """Change a name, with no refit. Return a warning if the workers could not be told."""
+    people.rename(gallery, person_id, name)
+    return models.publish(gallery, settings)
+
+
+def advice_for(
+    gallery: Gallery, settings: Settings, person_ids: Sequence[str] | None = None
+) -> list[Advice]:
+    """Say how the enrolment of these people, or of everyone, could be better."""
+    with gallery.lock():
+        model = models.current_model(gallery, settings)
+        enrolled = list(silhouettes.load_all(gallery))
+    asked = list(model.names) if person_ids is None else person_ids
+    return advise(model.recogniser, enrolled, asked, model.names)
+
+
+def check_terms(consent: str | None, expires_on: date | None) -> None:
+    """Refuse a bad note or date before the slow work, not after it."""
+    people.clean_consent(consent)
+    people.check_expiry(expires_on)
+
+
+def _sort_out(
+    gallery: Gallery, offers: Iterable[Offer], names: dict[str, str], result: Enrolment
+) -> tuple[dict[Offer, EnrolledWalk], set[str]]:
+    """Return the offers that are new, and the ids of their people and of repeats' people.
+
+    Adds new people to `names`, and what was seen before to `result`.
+    """
+    ids = {name_key(name): person_id for person_id, name in names.items()}
+    owners = walks.owners(gallery)
+    first_id = walks.next_id(gallery)
+    fresh: dict[Offer, EnrolledWalk] = {}
+    concerned = set()
+    digests = {offer: silhouettes.digest(offer.walk) for offer in offers}
+    claims = Counter(digest for digest, _ in {(d, name_key(o.name)) for o, d in digests.items()})
+    for offer, digest in digests.items():
+        name = clean_name(offer.name)
+        person_id = ids.setdefault(name_key(name), people.new_id())
+        label = offer.source or f"The walk at {offer.camera}"
+        owner = owners.get(digest)
+        if owner is None and claims[digest] > 1:
+            result.refused.append(f"{label}: the same walk is also given under another name.")
+            continue
+        if owner is None:
+            owners[digest] = person_id
+            names.setdefault(person_id, name)
+            fresh[offer] = EnrolledWalk(person_id, offer.walk, offer.camera, first_id + len(fresh))
+        elif owner == person_id:
+            result.repeated.append(f"{label}: {names[owner]} already has this walk.")
+        else:
+            result.refused.append(f"{label}: this walk is already enrolled as {names[owner]}.")
+            continue
+        concerned.add(person_id)
+    return fresh, concerned
+
+
+def _save(
+    gallery: Gallery,
+    fresh: Mapping[Offer, EnrolledWalk],
+    counts: Mapping[str, int],
+    names: Mapping[str, str],
+    concerned: Iterable[str],
+    consent: str | None,
+    expires_on: date | None,
+) -> list[Added]:
+    known = people.names(gallery)
+    for person_id, number in counts.items():
+        if person_id not in known:
+            people.add(gallery, person_id, names[person_id])
+        audit.log(gallery, "enrol", person_id, count(number, "walk"))
+    for offer, walk in fresh.items():
+        silhouettes.add(gallery, walk, offer.source, offer.track, offer.recording)
+    for person_id in concerned:
+        if consent:
+            people.set_consent(gallery, person_id, consent)
+        if expires_on:
+            people.set_expiry(gallery, person_id, expires_on)
+    if fresh:
+        gallery.advance()
+    return [Added(people.find(gallery, who), n, who not in known) for who, n in counts.items()]

@@ -1,0 +1,111 @@
+"""Enrol from videos and folders of silhouettes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from hashlib import sha256
+
+from gaitstream.enrolment.changes import Enrolment, Offer, check_terms, enrol
+from gaitstream.errors import SetupError
+from gaitstream.extraction.files import extract_files
+from gaitstream.gallery import people, silhouettes, walks
+from gaitstream.gallery.names import clean_name, name_key
+from gaitstream.gallery.store import Gallery
+from gaitstream.settings.root import Settings
+from gaitstream.text import printable
+from gaitstream.video.folder import is_image
+from gaitstream.video.source import Source, source_from
+
+FINGERPRINT_CHUNK_BYTES = 2**20
+FINGERPRINT_CHUNKS = 256
+"""With its size, the first 256 MB tell a file from any other, and take under a second."""
+
+
+def enrol_files(
+    gallery: Gallery,
+    settings: Settings,
+    inputs: Sequence[tuple[str, Source | str]],
+    *,
+    consent: str | None = None,
+    expires_on: date | None = None,
+    labels: Mapping[str, str] | None = None,
+    on_progress: Callable[[float], None] | None = None,
+    on_fit: Callable[[], object] = lambda: None,
+) -> Enrolment:
+    """Enrol each (name, video file or folder of silhouettes).
+
+    `labels` maps a path to what to call it, as for an upload in a temporary file.
+    `on_progress` is as for `extract_files`.
+    """
+    check_terms(consent, expires_on)
+    offers, refused = _read_offers(gallery, settings, inputs, labels or {}, on_progress)
+    result = enrol(gallery, settings, offers, consent=consent, expires_on=expires_on, on_fit=on_fit)
+    result.refused[:0] = refused
+    asked = {name_key(name): clean_name(name) for name, _ in inputs}
+    if len(asked) > 1:  # Among many, it is easy to miss that all of one person's walks failed.
+        missing = (name for name in asked.values() if not people.id_of(gallery, name))
+        result.refused += [f"{name} is not enrolled: no walk could be used." for name in missing]
+    return result
+
+
+def _read_offers(
+    gallery: Gallery,
+    settings: Settings,
+    inputs: Sequence[tuple[str, Source | str]],
+    labels: Mapping[str, str],
+    on_progress: Callable[[float], None] | None,
+) -> tuple[list[Offer], list[str]]:
+    """Return the walks in each (name, recording), and a line for each recording with a fault.
+
+    A recording that is already enrolled is not decoded again: its stored walks are offered. So
+    it is noticed even where other settings or another release would cut it differently.
+    """
+    offers, faults, unread = [], [], []
+    for name, source in [(clean_name(name), _recording(given, settings)) for name, given in inputs]:
+        label, mark = printable(labels.get(str(source), str(source))), _fingerprint(source)
+        if stored := mark and walks.from_recording(gallery, mark):
+            offers += [
+                Offer(name, silhouettes.load_walk(gallery, one), source=label) for one in stored
+            ]
+        else:
+            unread.append((name, source, label, mark))
+    skipped = len(inputs) - len(unread)
+    advance = (lambda done: on_progress(skipped + done)) if on_progress else None
+    results = extract_files([source for _, source, *_ in unread], settings, advance)
+    for (name, source, label, mark), found in zip(unread, results, strict=True):
+        finished = [sighting for sighting in found.sightings if sighting.last]
+        if found.error is not None:
+            faults.append(printable(str(found.error).replace(str(source), label)))
+        elif not finished:
+            faults.append(f"{label}: no usable walk: {found.tally.why_nothing()}.")
+        if all(sighting.alone for sighting in finished):
+            whole = None if found.error else mark
+            offers += [Offer(name, one.walk, one.camera, label, whole) for one in finished]
+        else:
+            faults.append(f"{label}: two people walk at once. Use a clip of {name} alone.")
+    return offers, faults
+
+
+def _recording(given: Source | str, settings: Settings) -> Source:
+    source = source_from(given, settings) if isinstance(given, str) else given
+    if source.kind == "live":
+        raise SetupError(f"{source} is a live camera. Enrol from it with --camera.")
+    return source
+
+
+def _fingerprint(source: Source) -> str | None:
+    """Return what a copy of the video or folder shares. Reading it will report any fault."""
+    digest = sha256()
+    try:
+        folder = source.kind == "folder"
+        for path in sorted(filter(is_image, source.path.iterdir())) if folder else [source.path]:
+            if not path.is_file():  # A pipe can be read only once.
+                return None
+            digest.update(b"%d " % path.stat().st_size)
+            with path.open("rb") as file:
+                for _ in range(FINGERPRINT_CHUNKS):
+                    digest.update(chunk := file.read(FINGERPRINT_CHUNK_BYTES))
+                    if not chunk:
+                        break
+    except (OSError, ValueError):
+        return None
+    return digest.hexdigest()

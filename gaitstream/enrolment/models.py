@@ -1,0 +1,136 @@
+"""The model of a gallery: fitted once, cached beside the gallery, and published to the workers."""
+
+import json
+import logging
+from collections.abc import Sequence
+from hashlib import sha256
+
+from gaitstream.bus.connection import BUS_ERRORS, Bus, connect
+from gaitstream.bus.models import (
+    NamedModel,
+    decode_model,
+    encode_model,
+    model_version,
+    publish_model,
+    published_gallery,
+    published_version,
+    recipe_of,
+)
+from gaitstream.bus.snapshot import is_delivering, snapshot
+from gaitstream.errors import SetupError
+from gaitstream.gallery import people, silhouettes, walks
+from gaitstream.gallery.erasure import erase_expired
+from gaitstream.gallery.store import Gallery
+from gaitstream.recognition.fitting import fit_recogniser
+from gaitstream.recognition.recogniser import Recogniser
+from gaitstream.recognition.verdict import EnrolledWalk
+from gaitstream.settings.root import Settings
+
+log = logging.getLogger(__name__)
+
+EMPTY_GALLERY = "The gallery is empty. Enrol someone with `gaitstream enroll NAME WALK...`."
+
+
+def current_model(gallery: Gallery, settings: Settings) -> NamedModel:
+    """Return the model of the people enrolled now, fitting it unless it is cached."""
+    erase_expired(gallery)
+    if model := _from_cache(gallery, settings):
+        return model
+    with gallery.lock():
+        if model := _from_cache(gallery, settings):  # Whoever held the lock may have fitted it.
+            return model
+        recogniser = fit(list(silhouettes.load_all(gallery)), settings)
+        cache(gallery, settings, recogniser)
+        return _named(gallery, settings, recogniser)
+
+
+def fit(enrolled: Sequence[EnrolledWalk], settings: Settings) -> Recogniser:
+    return fit_recogniser(enrolled, settings.recognition)
+
+
+def cache(gallery: Gallery, settings: Settings, recogniser: Recogniser) -> None:
+    """Store the recogniser of the gallery's present walks. The caller holds the lock."""
+    # With ids for names, a rename neither spoils the file nor leaves the old name in it.
+    ids = {person_id: person_id for person_id in people.names(gallery)}
+    content = encode_model(NamedModel(gallery.id, 0, ids, recogniser))
+    draft = gallery.draft_path
+    try:
+        draft.touch(mode=0o600)
+        draft.write_bytes(_fingerprint(gallery, settings) + content)
+        draft.replace(gallery.model_path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        log.warning("Cannot cache the model in %s: %s.", draft.parent, error.strerror)
+
+
+def ensure_published(gallery: Gallery, settings: Settings, bus: Bus) -> None:
+    """Give the workers the current model. Costs one round trip when they already have it."""
+    recipe = recipe_of(settings.recognition)
+    if published_version(bus) == model_version(gallery.id, gallery.generation, recipe):
+        return
+    held_id, held_generation = published_gallery(bus) or (None, 0)
+    if held_id == gallery.id and held_generation > gallery.generation:
+        raise SetupError(
+            f"Redis at {bus.address} has a later model than {gallery.path}, which must be an old "
+            f"copy. To go back to it all the same, run `gaitstream restore {gallery.path}`."
+        )
+    publish_model(bus, current_model(gallery, settings), gallery.former_id)
+    address = None if bus.private else bus.address
+    gallery.remember(redis_address=address, redis_prefix=bus.settings.prefix)
+
+
+def publish(gallery: Gallery, settings: Settings) -> str | None:
+    """Publish after a change, if there is a Redis. Return a warning if it could not be done."""
+    try:
+        if bus := connect(with_known_prefix(gallery, settings), required=False):
+            with bus:
+                if _service_differs(gallery, settings, bus):
+                    return (
+                        "The change is saved. The running service has other recognition settings, "
+                        "so it fits a model of its own and uses that when it is ready."
+                    )
+                ensure_published(gallery, settings, bus)
+    except (SetupError, *BUS_ERRORS) as error:
+        return f"The change is saved, but the workers do not have it yet. {error}"
+    return None
+
+
+def with_known_prefix(gallery: Gallery, settings: Settings) -> Settings:
+    """Use the key prefix that the gallery last published under, unless the settings give one.
+
+    Otherwise a command typed without the config file would find no keys, and see nothing to erase.
+    """
+    prefix = gallery.recall("redis_prefix")
+    if prefix is None or "prefix" in settings.redis.model_fields_set:
+        return settings
+    return settings.with_redis(prefix=prefix)
+
+
+def _service_differs(gallery: Gallery, settings: Settings, bus: Bus) -> bool:
+    """A command typed without the config file must not loosen the service's threshold."""
+    if gallery.recall("recipe") in (None, recipe_of(settings.recognition)):
+        return False
+    return is_delivering(snapshot(bus))
+
+
+def _named(gallery: Gallery, settings: Settings, recogniser: Recogniser) -> NamedModel:
+    recipe = recipe_of(settings.recognition)
+    return NamedModel(gallery.id, gallery.generation, people.names(gallery), recogniser, recipe)
+
+
+def _fingerprint(gallery: Gallery, settings: Settings) -> bytes:
+    """Return a fingerprint of everything that a fit depends on."""
+    inputs = [recipe_of(settings.recognition), list(walks.owners(gallery).items())]
+    return sha256(json.dumps(inputs).encode()).digest()
+
+
+def _from_cache(gallery: Gallery, settings: Settings) -> NamedModel | None:
+    with gallery.transaction(write=False):
+        wanted = _fingerprint(gallery, settings)
+        try:
+            with gallery.model_path.open("rb") as file:
+                if file.read(len(wanted)) == wanted:
+                    return _named(gallery, settings, decode_model(file.read()).recogniser)
+        except (OSError, ValueError) as error:
+            log.debug("No cached model: %s", error)
+    return None

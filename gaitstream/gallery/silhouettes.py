@@ -1,0 +1,107 @@
+"""The silhouettes of enrolled and recent walks, on which any later method can be fitted.
+
+They have a module of their own so that listing people and events does not import numpy.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from hashlib import sha256
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitstream.errors import SetupError
+from gaitstream.gait.packing import pack_walk, unpack_walk
+from gaitstream.gait.sighting import Sighting
+from gaitstream.gait.walk import Walk
+from gaitstream.gallery.store import Gallery, NotFoundError, from_stored, now, to_stored
+from gaitstream.gallery.walks import column_of
+from gaitstream.recognition.verdict import EnrolledWalk
+from gaitstream.text import printable
+
+
+def digest(walk: Walk) -> str:
+    """Return a fingerprint of the silhouettes, which is the same for a copy of a clip."""
+    bits = b"".join(np.packbits(cycle.silhouettes).tobytes() for cycle in walk.cycles)
+    return sha256(bits).hexdigest()
+
+
+def add(
+    gallery: Gallery,
+    enrolled: EnrolledWalk,
+    source: str | None = None,
+    track: str | None = None,
+    recording: str | None = None,
+) -> None:
+    """Store a walk. The caller logs the enrolment and advances the generation."""
+    walk = enrolled.walk
+    gallery.db.execute(
+        "INSERT INTO walks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            enrolled.walk_id or None,
+            enrolled.person_id,
+            printable(enrolled.camera),
+            source and printable(source),
+            walk.direction,
+            len(walk.cycles),
+            now(),
+            track,
+            recording,
+            digest(walk),
+            pack_walk(walk),
+        ),
+    )
+
+
+def load_walk(gallery: Gallery, walk_id: int) -> Walk:
+    return _unpack(walk_id, column_of(gallery, "packed", walk_id))
+
+
+def load_all(gallery: Gallery) -> Iterator[EnrolledWalk]:
+    """Yield every walk, in the order of enrolment."""
+    rows = gallery.db.execute("SELECT id, person_id, camera, packed FROM walks ORDER BY id")
+    for walk_id, person_id, camera, packed in rows:
+        yield EnrolledWalk(person_id, _unpack(walk_id, packed), camera, walk_id)
+
+
+def _unpack(walk_id: int, packed: bytes) -> Walk:
+    try:
+        return unpack_walk(packed)
+    except ValueError as error:
+        raise SetupError(
+            f"Enrolled walk {walk_id} cannot be read ({error}). "
+            f"Restore a backup, or run `gaitstream people remove-walk {walk_id}`."
+        ) from None
+
+
+class RecentWalk(NamedTuple):
+    track: str
+    walk: Walk
+    camera: str
+    alone: bool
+    ended_at: datetime
+
+
+def keep_recent(gallery: Gallery, sighting: Sighting, person_id: str | None = None) -> None:
+    """Keep a finished walk's silhouettes for a while, so that it can be shown and enrolled."""
+    ended = to_stored(sighting.ended_at)
+    with gallery.transaction():
+        if person_id:
+            erased = not gallery.value("SELECT 1 FROM people WHERE id = ?", person_id)
+        else:  # An unknown walk from before an erasure may be that person's.
+            opened = sighting.started_at - timedelta(seconds=sighting.start_s or 0)
+            erased = gallery.value("SELECT 1 FROM erasures WHERE time >= ?", to_stored(opened))
+        if not erased:
+            facts = (sighting.track, ended, printable(sighting.camera), person_id or None)
+            gallery.db.execute(
+                "INSERT OR IGNORE INTO recent_walks VALUES (?, ?, ?, ?, ?, ?)",
+                (*facts, sighting.alone, pack_walk(sighting.walk)),
+            )
+
+
+def load_recent(gallery: Gallery, track: str) -> RecentWalk:
+    """Return a walk whose silhouettes are still kept, or raise NotFoundError."""
+    query = "SELECT packed, camera, alone, time FROM recent_walks WHERE track = ?"
+    for packed, camera, alone, time in gallery.db.execute(query, (printable(track),)).fetchall():
+        return RecentWalk(track, unpack_walk(packed), camera, bool(alone), from_stored(time))
+    raise NotFoundError(f"The silhouettes of track {printable(track)} are no longer kept.")

@@ -1,1 +1,0 @@
-"""The ingest, recognition and delivery loops, and their supervisor."""

@@ -1,0 +1,1 @@
+"""`run`: every worker on one machine, each in a child process."""

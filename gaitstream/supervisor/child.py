@@ -1,0 +1,109 @@
+"""The entry point of `run`'s children.
+
+A child's job arrives as a line of JSON on standard input, so no password is on its command line.
+"""
+
+import json
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import SecretStr
+
+from gaitstream.bus.connection import Bus, connect
+from gaitstream.errors import GaitstreamError, SetupError, report
+from gaitstream.logs import start_logging
+from gaitstream.processes import Child, stop_on_signals
+from gaitstream.settings.root import Settings
+from gaitstream.video.source import sources_from
+from gaitstream.workers.roles import work
+
+CONNECT_PAUSE_S = 0.5
+
+
+def start_worker(
+    role: str,
+    settings: Settings,
+    origin: str,
+    arguments: Sequence[str] = (),
+    share: Sequence[int] = (),
+    **options: Any,
+) -> Child:
+    """Start a child.
+
+    An ingest child takes the sources of `arguments` at the indices in `share`, and prints how far
+    it is through its files on standard output.
+    """
+    job = {
+        "settings": settings.model_dump(exclude_unset=True),
+        "origin": origin,
+        "arguments": list(arguments),
+        "share": list(share),
+    }
+    command = [sys.executable, "-P", "-m", __name__, "worker", role]
+    return Child(
+        f"The {role} worker", command, f"{json.dumps(job, default=_text)}\n".encode(), **options
+    )
+
+
+def _text(value: object) -> str:
+    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+
+
+def _obey_parent(stop: threading.Event) -> None:
+    while os.read(0, 1):
+        stop.set()
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def _work(role: str, job: dict[str, Any], stop: threading.Event) -> int:
+    settings = Settings.model_validate(job["settings"])
+    start_logging(settings.log)
+    if role == "serve":
+        from gaitstream.web.server import serve
+
+        serve(settings, stop)
+        return 0
+    bus = _connect(settings, stop)
+    if bus is None:
+        return 0
+    sources = sources_from(job["arguments"], settings) if job["share"] else []
+    own = [sources[index] for index in job["share"]]
+    with replace(bus, origin=job["origin"]) as bus:
+        return work(role, settings, bus, stop, sources=own, on_progress=_print_progress)
+
+
+def _print_progress(share: float) -> None:
+    print(f"{share:.3f}", flush=True)
+
+
+def _connect(settings: Settings, stop: threading.Event) -> Bus | None:
+    """The parent has reached this server, so a failure here is an outage and not a mistake."""
+    while True:
+        try:
+            return connect(settings)
+        except SetupError:
+            if stop.wait(CONNECT_PAUSE_S):
+                return None
+
+
+def _main() -> int:
+    stop = stop_on_signals()
+    with open(0, "rb", buffering=0, closefd=False) as pipe:  # Reads no further than the line.
+        line = pipe.readline()
+    if not line.endswith(b"\n"):
+        return 0  # The parent has gone already.
+    threading.Thread(target=_obey_parent, args=(stop,), daemon=True).start()
+    try:
+        return _work(sys.argv[-1], json.loads(line), stop)
+    except GaitstreamError as error:
+        report(error)
+        return error.exit_status
+
+
+if __name__ == "__main__":
+    sys.exit(_main())

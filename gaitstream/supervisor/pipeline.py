@@ -1,0 +1,203 @@
+"""`run`: the whole pipeline on one machine, each worker in a process of its own."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from math import ceil
+
+from gaitstream.bus.aside import count_own
+from gaitstream.bus.connection import BUS_ERRORS
+from gaitstream.bus.heartbeat import Heartbeat
+from gaitstream.bus.models import published_gallery, withdraw_model
+from gaitstream.bus.outage import Outage
+from gaitstream.bus.queue import has_open_tracks
+from gaitstream.bus.server import Broker, open_broker
+from gaitstream.bus.subscriber import Subscription
+from gaitstream.enrolment.erasure import catch_up
+from gaitstream.enrolment.models import EMPTY_GALLERY
+from gaitstream.errors import GaitstreamError, SetupError
+from gaitstream.events import Event
+from gaitstream.gallery import people
+from gaitstream.gallery.store import Gallery
+from gaitstream.processes import INTERRUPTED, Child, cores, ending, stop_all
+from gaitstream.settings.root import Settings
+from gaitstream.supervisor.child import start_worker
+from gaitstream.supervisor.claims import claim_cameras
+from gaitstream.supervisor.follower import Follower
+from gaitstream.video.source import Source, sources_from
+from gaitstream.workers.deliver import sink_pumps
+
+log = logging.getLogger(__name__)
+
+TICK_S = 0.1
+CAMERAS_PER_PROCESS = 16
+"""Busy cameras that threads can serve before they queue for the interpreter."""
+WIND_DOWN_S = 5.0
+"""How long a stopping `run` waits for the final events of walks that were under way."""
+HOPELESS_CRASHES = 5
+"""With only files to read, a worker that fails this often in a row ends the run."""
+
+
+def run(
+    arguments: Sequence[str],
+    settings: Settings,
+    on_event: Callable[[Event], None],
+    stop: threading.Event,
+    *,
+    workers: int = 1,
+    serve: bool = False,
+    on_progress: Callable[[float], None] = lambda _: None,
+    on_finished: Callable[[], None] = lambda: None,
+) -> int:
+    """Supervise until `stop` is set, and return the exit status.
+
+    With files only, pass on just their events, call `on_finished` after the last, and return then
+    unless `serve` keeps the dashboard up. `on_event` is called from another thread.
+    """
+    sources = sources_from(arguments, settings)
+    live = any(source.kind == "live" for source in sources)
+    with Gallery.open() as gallery:
+        if not people.names(gallery):
+            if not live:
+                raise SetupError(EMPTY_GALLERY)
+            log.warning("%s Until then, every walker will be unknown.", EMPTY_GALLERY)
+    with claim_cameras(sources), open_broker(settings, live=live) as broker, ExitStack() as cleanup:
+        if not _prepare(broker, settings, stop):
+            return 0 if live else INTERRUPTED
+        pipeline = _Pipeline(broker, settings, stop, on_progress, live=live)
+        cleanup.callback(pipeline.stop_outputs)
+        events = Subscription(broker.bus, own_only=not live)
+        with Follower(events, on_event) as follower:
+            try:
+                pipeline.start(arguments, sources, workers, serve)
+                finished = pipeline.watch(lambda: follower.error or pipeline.finished())
+            finally:
+                pipeline.stop_inputs()
+        if not live and not finished:
+            return INTERRUPTED
+        if events.overtaken:
+            log.error("The output fell a whole stream behind, so it may lack some events")
+        status = max(pipeline.status(), int(events.overtaken))
+        on_finished()
+        if serve and not live:
+            pipeline.watch(lambda: False)
+        return status
+
+
+def _prepare(broker: Broker, settings: Settings, stop: threading.Event) -> bool:
+    """Give new sinks their place and publish the model, before there can be any event."""
+    bus, outage = broker.bus, Outage("The supervisor", stop)
+    while not stop.is_set():
+        broker.tend()
+        with outage, Gallery.open() as gallery:
+            if bus.private and (held := published_gallery(bus)) and held[0] != gallery.id:
+                withdraw_model(bus, gallery.id, 0, replaces=held[0])  # Its gallery was deleted.
+            sink_pumps(settings, bus)
+            catch_up(gallery, settings, bus)
+            return True
+    return False
+
+
+class _Pipeline:
+    def __init__(
+        self,
+        broker: Broker,
+        settings: Settings,
+        stop: threading.Event,
+        on_progress: Callable[[float], None],
+        *,
+        live: bool,
+    ) -> None:
+        self._broker, self._bus = broker, broker.bus
+        self._settings = settings.with_redis(url=broker.url)
+        self._stop, self._on_progress, self._live = stop, on_progress, live
+        self._files: list[Child] = []
+        """Never started again, since that would report their walks twice."""
+        self._cameras: list[Child] = []
+        self._recognisers: list[Child] = []
+        self._outputs: list[Child] = []
+        self._progress, self._progress_sink = os.pipe()
+        os.set_blocking(self._progress, False)
+        self._heartbeat = Heartbeat.of_worker(self._bus, "run")
+
+    def start(
+        self, arguments: Sequence[str], sources: Sequence[Source], workers: int, serve: bool
+    ) -> None:
+        job = (self._settings, self._bus.origin)
+        files = [index for index, source in enumerate(sources) if source.kind != "live"]
+        cameras = [index for index, source in enumerate(sources) if source.kind == "live"]
+        if files:
+            child = start_worker("ingest", *job, arguments, files, stdout=self._progress_sink)
+            self._files.append(child)
+        shares = min(ceil(len(cameras) / CAMERAS_PER_PROCESS), cores())
+        for first in range(shares):
+            self._cameras.append(start_worker("ingest", *job, arguments, cameras[first::shares]))
+        for _ in range(workers):
+            self._recognisers.append(start_worker("recognize", *job))
+        for role in ("deliver", "serve") if serve else ("deliver",):
+            self._outputs.append(start_worker(role, *job))
+
+    def watch(self, done: Callable[[], object]) -> bool:
+        """Keep everything running. Return True once `done()`, and False once stopped."""
+        while not self._stop.wait(TICK_S):
+            self._broker.tend()
+            for child in (*self._cameras, *self._recognisers, *self._outputs):
+                self._tend(child)
+            with suppress(BlockingIOError):
+                self._on_progress(float(os.read(self._progress, 65536).split()[-1]))
+            with suppress(*BUS_ERRORS):  # The workers report an outage.
+                self._heartbeat.beat_if_due()
+                if done():
+                    return True
+        return False
+
+    def finished(self) -> bool:
+        """Return whether there are only files, and their last event is in the stream."""
+        reading = any(child.status is None for child in self._files)
+        if reading or self._live or has_open_tracks(self._bus):
+            return False
+        self._heartbeat.beat()
+        return True
+
+    def status(self) -> int:
+        """Return the exit status that the files have earned."""
+        status = (self._files[0].status or 0) if self._files else 0
+        if status < 0:
+            log.error("The ingest worker %s, so some walks are missing", ending(status))
+        if self._live:
+            return int(status not in (0, INTERRUPTED))
+        if emptied := self._heartbeat.redis_was_emptied:
+            log.error("Redis lost its data during the run, so some walks may be missing")
+        aside = 0
+        with suppress(*BUS_ERRORS):
+            aside = count_own(self._bus)
+        if aside:
+            log.error("%d messages were set aside. `gaitstream status` gives the reasons", aside)
+        return status if status > 0 else int(status < 0 or emptied or aside > 0)
+
+    def stop_inputs(self) -> None:
+        """End the tracks that are in view, and give their final events a moment."""
+        stop_all([*self._files, *self._cameras])
+        deadline = time.monotonic() + WIND_DOWN_S
+        with suppress(*BUS_ERRORS):
+            while has_open_tracks(self._bus) and time.monotonic() < deadline:
+                time.sleep(TICK_S)
+
+    def stop_outputs(self) -> None:
+        try:
+            stop_all([*self._recognisers, *self._outputs])
+        finally:
+            os.close(self._progress)
+            os.close(self._progress_sink)
+        self._heartbeat.leave()
+
+    def _tend(self, child: Child) -> None:
+        if child.status == SetupError.exit_status and not child.crashes:
+            raise SetupError(f"{child.name} could not start, so the others were stopped.")
+        child.revive()
+        failing = (child.status or 0) > 0  # As against being killed from outside.
+        if failing and not self._live and child.crashes >= HOPELESS_CRASHES:
+            raise GaitstreamError(f"{child.name} keeps dying, so the others were stopped.")

@@ -1,0 +1,1 @@
+"""The ingest, recognition and delivery workers, and their health."""

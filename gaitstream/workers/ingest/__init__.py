@@ -1,0 +1,1 @@
+"""The ingest worker: cameras and files in, sightings onto the queue."""
