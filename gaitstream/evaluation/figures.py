@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from gaitstream.evaluation.datasets import Recording
-from gaitstream.evaluation.judging import Outcome, Outcomes
+from gaitstream.evaluation.outcomes import Outcome, Outcomes
 from gaitstream.evaluation.protocols import Protocol, Trial, grouped, people_of
 from gaitstream.evaluation.statistics import Share, cmc, det, share
 

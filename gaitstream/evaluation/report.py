@@ -20,7 +20,7 @@ from gaitstream.evaluation.figures import (
     misses,
     open_set_figures,
 )
-from gaitstream.evaluation.judging import Outcomes, judge_trials
+from gaitstream.evaluation.outcomes import Outcomes, judge_trials
 from gaitstream.evaluation.protocols import Grid, Plan, Trial, by_condition, open_set, people_of
 from gaitstream.settings.recognition import RecognitionSettings
 from gaitstream.settings.root import Settings

@@ -23,7 +23,7 @@ AXES = 96
 
 
 class Band(NamedTuple):
-    """Rows of the outline map, and the golden-ratio parts that lie in them."""
+    """Rows of the edge map, and the golden-ratio parts that lie in them."""
 
     rows: Sequence[int]
     parts: tuple[int, ...]
@@ -51,7 +51,7 @@ The last is what a long coat leaves free: the golden-ratio subset, compared as a
 
 
 def band_cells(body: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
-    """Return, for each band, where its cells within `body` lie in a flattened outline map."""
+    """Return, for each band, where its cells within `body` lie in a flattened edge map."""
     places = np.arange(body.size).reshape(body.shape)
     return [places[list(band.rows)][body[list(band.rows)]] for band in BANDS.values()]
 
@@ -61,9 +61,9 @@ class Prior:
     """What is known of walkers before anyone is enrolled."""
 
     body: NDArray[np.bool_]
-    """The cells of the outline map that a walker reaches."""
+    """The cells of the edge map that a walker reaches."""
     mean: Floats
-    """The mean outline map."""
+    """The mean edge map."""
     axes: tuple[Floats, ...]
     """For each band, shape (its cells within `body`, AXES)."""
     angle_weights: Floats
@@ -80,7 +80,7 @@ class Prior:
         return band_cells(self.body)
 
     def coordinates(self, outline: Floats) -> Floats:
-        """Return an outline map's place on each band's axes: shape (bands, AXES)."""
+        """Return an edge map's place on each band's axes: shape (bands, AXES)."""
         centred = (outline - self.mean).ravel()
         bands = zip(self._cells, self.axes, strict=True)
         return np.array([centred[cells] @ axes for cells, axes in bands])

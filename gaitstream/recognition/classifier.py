@@ -43,10 +43,10 @@ def fit(walks: Sequence[Walk], labels: Labels, matcher: Matcher) -> NetworkRanke
     """Run the swarm on the enrolled walks."""
     from gaitstream.recognition.papers.elm import LCPSOELM  # Workers never load scikit-learn.
 
-    looks = np.hstack(list(matcher.looks - matcher.looks.mean(axis=1, keepdims=True)))
-    axes = np.linalg.svd(looks, full_matrices=False).Vh[: min(MAX_INPUTS, len(looks) - 1)]
+    templates = np.hstack(list(matcher.templates - matcher.templates.mean(axis=1, keepdims=True)))
+    axes = np.linalg.svd(templates, full_matrices=False).Vh[: min(MAX_INPUTS, len(templates) - 1)]
     reduction = np.ascontiguousarray(axes.T)
-    swarm = LCPSOELM(min(3 * len(looks), MAX_NODES), RIDGE, random_state=0)
+    swarm = LCPSOELM(min(3 * len(templates), MAX_NODES), RIDGE, random_state=0)
     swarm.fit(_inputs(matcher, reduction, walks), labels)
     return NetworkRanker(matcher, reduction, swarm.network_)
 
@@ -60,7 +60,7 @@ def load(arrays: Arrays, people: int, matcher: Matcher) -> NetworkRanker:
 def _inputs(matcher: Matcher, reduction: Floats, walks: Sequence[Walk]) -> Floats:
     """Return shape (walks, inputs). Each band counts by its trust, however far off it lies."""
     described = [describe(walk) for walk in walks]
-    centred = matcher.project(described) - matcher.looks.mean(axis=1, keepdims=True)
+    centred = matcher.project(described) - matcher.templates.mean(axis=1, keepdims=True)
     weights = trust(matcher.distances(described).plain, described)[:, :, None]
     return _unit_length(np.hstack(list(_unit_length(centred) * weights)) @ reduction)
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.bands import shipped_prior
+from gaitstream.recognition.edges import edge_map, mean_frame, sound_frames
 from gaitstream.recognition.golden_ratio import clothing_edge, clothing_type
-from gaitstream.recognition.outline import mean_frame, outline_map, sound_frames
 from gaitstream.recognition.ranker import Floats
 
 OUTLINE_LENGTHS = (0.5, 3.5)
@@ -45,7 +45,7 @@ def describe(walk: Walk) -> Description:
 
 def _describe(walk: Walk) -> Description:
     frames = sound_frames(walk)
-    prior, outline = shipped_prior(), outline_map(frames)
+    prior, outline = shipped_prior(), edge_map(frames)
     lengths = outline**2
     length = float(lengths.sum())
     shortest, longest = np.multiply(OUTLINE_LENGTHS, np.vdot(prior.mean, prior.mean))
@@ -53,5 +53,5 @@ def _describe(walk: Walk) -> Description:
     clothing = int(clothing_type(clothing_edge(mean_frame(frames))))
     angle_deg, mirrored = prior.angle_deg(outline), None
     if angle_deg < MIRROR_BELOW_DEG:
-        mirrored = prior.coordinates(outline_map(frames[:, :, ::-1].copy()))
+        mirrored = prior.coordinates(edge_map(frames[:, :, ::-1].copy()))
     return Description(prior.coordinates(outline), angle_deg, clothing, bool(legible), mirrored)

@@ -32,7 +32,7 @@ def fit_recogniser(walks: Sequence[EnrolledWalk], settings: RecognitionSettings)
 
 
 def _without_illegible(walks: Sequence[EnrolledWalk]) -> list[EnrolledWalk]:
-    """Leave out walks that would only blur a look: their person has legible ones at that angle."""
+    """Leave out an illegible walk if its person has a legible one at that angle."""
     legible_deg = defaultdict(list)
     for each in walks:
         if (description := describe(each.walk)).legible:

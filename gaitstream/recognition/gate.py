@@ -24,11 +24,11 @@ PRIOR_PEOPLE = 8
 CAUTION = 1.2
 """Widens the measured scale, since a few people show less than all strangers can do."""
 SURE_SHARE = 0.1
-"""Naming a walker who is still in view takes several looks, so it gets this share of the rate."""
+"""Naming a walker who is still in view takes several tries, so it gets this share of the rate."""
 RIVAL_REACH = 2.3
-"""Looks are rivals within this many times the usual distance from a look to the nearest other."""
+"""Templates are rivals within this many times the usual distance to the nearest other one."""
 ENOUGH_RIVALS = 6
-"""With fewer, as for the first people on a new camera, a look's scale rises to LONE_SCALE."""
+"""With fewer, as for the first people on a new camera, a template's scale rises to LONE_SCALE."""
 MAX_TRIALS = 600
 """Walks that stand in for strangers. More would slow a large gallery's fit and change nothing."""
 
@@ -48,7 +48,7 @@ def threshold(scale: float, wrong_name_rate: float) -> float:
 
 
 def stranger_scales(matcher: Matcher, walks: Sequence[Description], labels: Labels) -> Floats:
-    """Return, for each look, the scale of the lead that it gives strangers."""
+    """Return, for each template, the scale of the lead that it gives strangers."""
     if not labels.any():
         return np.full(len(matcher.owners), LONE_SCALE, np.float32)
     separations = matcher.separations()

@@ -17,47 +17,47 @@ from gaitstream.recognition.description import Description
 from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
 
 SAME_ANGLE_DEG = 25.0
-"""Walks this close in angle are averaged into one look, and their people can be compared."""
+"""Walks this close in angle are averaged into one template, and their people can be compared."""
 PEOPLE_APART = 34.0
 """The distance between two people in a narrow band of clean video, on the prior's axes."""
 CLEAN_SCATTER = 5.5
 """The same for a walk and its walker's mean. It stands in until someone has two walks."""
 SCATTER_WEIGHT = 2.8
-"""A new walk strays more than those that the whitening was fitted on, and so does the look."""
+"""A new walk strays more than those that the whitening was fitted on, and so does the template."""
 PRIOR_PEOPLE = 3
 """With this many other people enrolled, the gallery's own distances get half the weight."""
 ADAPTATION = 2.5
 """Weight of each repeated walk against the prior, which weighs as much as AXES in all."""
 HEAD_ON_DEG, HEAD_ON_SHARE = (25, 50), 0.8
 """Head-on, people differ only by this share. It rises to 1 between these angles."""
-MAX_COMPARED_LOOKS = 300
+MAX_COMPARED_TEMPLATES = 300
 """Enough to find the typical distance between people. All pairs of thousands would be slow."""
 
 _CLEAN_APART = PEOPLE_APART * np.array([band.breadth for band in BANDS.values()], np.float32)
 
 
 class Distances(NamedTuple):
-    """From walks to each person's nearest look. Both have shape (bands, walks, people)."""
+    """From walks to each person's nearest template. Both have shape (bands, walks, people)."""
 
     plain: Floats
-    """For ranking: in one unit for all looks, and from a head-on walk's mirror image if nearer."""
+    """For ranking: in one common unit, and from a head-on walk's mirror image if nearer."""
     strict: Floats
-    """In each look's own unit, where that is smaller. For the gate: a noisy camera in the gallery
-    must not make it lenient with a clean one's looks."""
+    """In each template's own unit, where that is smaller. For the gate: a noisy camera
+    must not make it lenient with a clean one's templates."""
 
 
 @dataclass(frozen=True, eq=False)
 class Matcher:
-    """The enrolled looks. A look is the mean of one person's walks from one angle."""
+    """The enrolled templates. A template is the mean of one person's walks from one angle."""
 
     transform: Floats
     """Shape (bands, AXES, AXES): from the prior's axes to this gallery's."""
-    looks: Floats
-    """Shape (bands, looks, AXES), on this gallery's axes, in the order of their people."""
+    templates: Floats
+    """Shape (bands, templates, AXES), on this gallery's axes, in the order of their people."""
     owners: Labels
     angles_deg: Floats
     strictness: Floats
-    """Shape (bands, looks), from 1 up: the gallery's unit over the look's own."""
+    """Shape (bands, templates), from 1 up: the gallery's unit over the template's own."""
 
     def project(self, walks: Sequence[Description]) -> Floats:
         """Return shape (bands, walks, AXES): the walks on this gallery's axes."""
@@ -65,18 +65,20 @@ class Matcher:
 
     def distances(self, walks: Sequence[Description]) -> Distances:
         """Return how far the walks are from each person."""
-        to_looks = _squared_distances(self.project(walks), self.looks, self._look_lengths)
-        strict = self._nearest(to_looks * self.strictness[:, None])
+        to_templates = _squared_distances(
+            self.project(walks), self.templates, self._template_lengths
+        )
+        strict = self._nearest(to_templates * self.strictness[:, None])
         for index, walk in enumerate(walks):
             if walk.mirrored is not None:
                 point = walk.mirrored[:, None] @ self.transform
-                other = _squared_distances(point, self.looks, self._look_lengths)[:, 0]
-                to_looks[:, index] = np.minimum(to_looks[:, index], other)
-        return Distances(self._nearest(to_looks), strict)
+                other = _squared_distances(point, self.templates, self._template_lengths)[:, 0]
+                to_templates[:, index] = np.minimum(to_templates[:, index], other)
+        return Distances(self._nearest(to_templates), strict)
 
     def separations(self) -> Floats:
-        """Return shape (looks, looks): distances over all bands, infinite within one person."""
-        whole = np.hstack(list(self.looks))[None]
+        """Return shape (templates, templates): whole distances, infinite within one person."""
+        whole = np.hstack(list(self.templates))[None]
         (distances,) = _squared_distances(whole, whole, _lengths(whole))
         return np.where(self.owners[:, None] == self.owners, np.inf, distances)
 
@@ -89,38 +91,40 @@ class Matcher:
         """Rebuild a matcher. Raises ValueError unless the arrays fit together."""
         owners = checked(arrays, "owners", np.intp, None)
         if (np.diff(owners) < 0).any() or not np.array_equal(np.unique(owners), np.arange(people)):
-            raise ValueError("the model's looks do not belong to its people")
+            raise ValueError("the model's templates do not belong to its people")
         strictness = checked(arrays, "strictness", np.float32, len(BANDS), len(owners))
         if (strictness < 1).any():
             raise ValueError("the model's strictness is under 1")
         return cls(
             checked(arrays, "transform", np.float32, len(BANDS), AXES, AXES),
-            checked(arrays, "looks", np.float32, len(BANDS), len(owners), AXES),
+            checked(arrays, "templates", np.float32, len(BANDS), len(owners), AXES),
             owners,
             checked(arrays, "angles_deg", np.float32, len(owners)),
             strictness,
         )
 
-    def _nearest(self, to_looks: Floats) -> Floats:
-        if len(self._first_looks) == len(self.owners):  # One look each: spare the slow reduction.
-            return to_looks
-        return np.minimum.reduceat(to_looks, self._first_looks, axis=2)
+    def _nearest(self, to_templates: Floats) -> Floats:
+        if len(self._first_templates) == len(
+            self.owners
+        ):  # One template each: spare the slow reduction.
+            return to_templates
+        return np.minimum.reduceat(to_templates, self._first_templates, axis=2)
 
     @cached_property
-    def _look_lengths(self) -> Floats:
-        return _lengths(self.looks)
+    def _template_lengths(self) -> Floats:
+        return _lengths(self.templates)
 
     @cached_property
-    def _first_looks(self) -> NDArray[np.intp]:
+    def _first_templates(self) -> NDArray[np.intp]:
         return np.flatnonzero(np.diff(self.owners, prepend=-1))
 
 
 def fit_matcher(walks: Sequence[Description], labels: Labels) -> Matcher:
-    """Average the walks into looks, and learn how this site's walks vary and its people differ."""
+    """Average the walks into templates, and learn how walks vary and people differ here."""
     points = np.stack([walk.coordinates for walk in walks], axis=1)
     walk_angles = np.array([walk.angle_deg for walk in walks], np.float32)
     groups = _group(labels, walk_angles)
-    looks = np.stack([points[:, group].mean(axis=1) for group in groups], axis=1)
+    templates = np.stack([points[:, group].mean(axis=1) for group in groups], axis=1)
     owners = labels[[group[0] for group in groups]]
     angles_deg = np.array([walk_angles[group].mean() for group in groups])
 
@@ -128,13 +132,13 @@ def fit_matcher(walks: Sequence[Description], labels: Labels) -> Matcher:
     all_residuals = np.concatenate(residuals, axis=1)
     whitening = _whitening(all_residuals, freedom=len(walks) - len(groups))
     expected = _expected(all_residuals @ whitening)
-    unit = _unit(looks @ whitening, owners, angles_deg, expected)
+    unit = _unit(templates @ whitening, owners, angles_deg, expected)
     transform = np.ascontiguousarray(whitening / np.sqrt(unit)[:, None, None], np.float32)
 
     by_quality = [_expected(own @ whitening) if own.size else expected for own in residuals]
     own_units = by_quality * np.interp(angles_deg, HEAD_ON_DEG, (HEAD_ON_SHARE, 1))[:, None]
     strictness = np.ascontiguousarray(np.maximum(unit / own_units, 1).T, np.float32)
-    return Matcher(transform, looks @ transform, owners, angles_deg, strictness)
+    return Matcher(transform, templates @ transform, owners, angles_deg, strictness)
 
 
 def distances_among(walks: Sequence[Description]) -> Floats:
@@ -165,7 +169,7 @@ def _lengths(points: Floats) -> Floats:
 
 
 def _group(labels: Labels, angles_deg: Floats) -> list[list[int]]:
-    """Return the walks of each look."""
+    """Return the walks of each template."""
     groups: list[list[int]] = []
     for walk in np.lexsort((angles_deg, labels)).tolist():
         first = groups[-1][0] if groups else walk
@@ -178,7 +182,7 @@ def _group(labels: Labels, angles_deg: Floats) -> list[list[int]]:
 
 
 def _residuals(points: Floats) -> Floats:
-    """Return how each walk strays from their look, scaled up for having pulled the look its way."""
+    """Return how each walk strays from their template, scaled up for its own share in it."""
     count = points.shape[1]
     if count == 1:
         return points[:, :0]
@@ -202,14 +206,16 @@ def _whitening(residuals: Floats, freedom: int) -> Floats:
     return np.linalg.inv(factor).mT.astype(np.float32)
 
 
-def _unit(looks: Floats, owners: Labels, angles_deg: Floats, expected: Floats) -> Floats:
+def _unit(templates: Floats, owners: Labels, angles_deg: Floats, expected: Floats) -> Floats:
     """Return each band's typical distance between two people seen from one angle."""
-    some = slice(None, None, -(-len(owners) // MAX_COMPARED_LOOKS))
-    looks, owners, angles_deg = looks[:, some], owners[some], angles_deg[some]
+    some = slice(None, None, -(-len(owners) // MAX_COMPARED_TEMPLATES))
+    templates, owners, angles_deg = templates[:, some], owners[some], angles_deg[some]
     pairs = (owners[:, None] != owners) & (abs(angles_deg[:, None] - angles_deg) < SAME_ANGLE_DEG)
     if not pairs.any():
         return expected
-    found = np.median(_squared_distances(looks, looks, _lengths(looks))[:, pairs], axis=1)
+    found = np.median(
+        _squared_distances(templates, templates, _lengths(templates))[:, pairs], axis=1
+    )
     others = len(np.unique(owners[pairs.any(axis=1)])) - 1
     weight = others / (others + PRIOR_PEOPLE)
     return np.asarray(np.maximum(found, 1) ** weight * expected ** (1 - weight))

@@ -35,7 +35,7 @@ class Recogniser:
     matcher: Matcher | None = None
     """None when nobody is enrolled."""
     scales: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
-    """The gate's scale for each of the matcher's looks."""
+    """The gate's scale for each of the matcher's templates."""
     method: str = NEAREST
     ranker: Ranker | None = None
 

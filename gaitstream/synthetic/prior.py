@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstream.gait.walk import Cycle, Walk
 from gaitstream.recognition.bands import AXES, PRIOR_FILE, Prior, band_cells
-from gaitstream.recognition.outline import LEGS, outline_map, sound_frames
+from gaitstream.recognition.edges import LEGS, edge_map, sound_frames
 from gaitstream.recognition.ranker import Floats
 from gaitstream.synthetic.body import PLAIN, Outfit, Person, draw, pose
 from gaitstream.synthetic.faults import FLOOR_PX, HEIGHT_PX, SIDE_PX, spoil
@@ -22,7 +22,7 @@ FRAMES = 20
 VARIATION, PACE, STRAY_DEG = 0.2, 0.08, 10.0
 """From one day to another: the spread of a person's traits, step length and angle of path."""
 REACHED = 0.06
-"""A cell of the outline map with a lower mean than this is left out: it holds only noise."""
+"""A cell of the edge map with a lower mean than this is left out: it holds only noise."""
 ANGLE_RIDGE = 0.05
 """Keeps the angle's estimate from leaning on details that real walkers do not share."""
 
@@ -70,7 +70,7 @@ def build_prior(sites: int = SITES) -> Prior:
 
 
 def learn_prior(outlines: Floats, views_deg: Floats) -> Prior:
-    """Learn from outline maps of shape (people, WALKS, ...)."""
+    """Learn from edge maps of shape (people, WALKS, ...)."""
     mean = outlines.mean(axis=(0, 1))
     body = mean > REACHED
     flat = outlines.reshape(len(outlines), WALKS, -1)
@@ -90,7 +90,7 @@ def _outlines(site: Site, rng: np.random.Generator) -> list[Floats]:
     person, outlines = Person.random(rng), []
     for walk in range(WALKS):
         outfit = PLAIN if walk < WALKS // 2 else Outfit.random(rng)
-        outlines.append(outline_map(sound_frames(generated_walk(person, outfit, site, rng))))
+        outlines.append(edge_map(sound_frames(generated_walk(person, outfit, site, rng))))
     return outlines
 
 

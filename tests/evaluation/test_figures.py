@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 from gaitstream.evaluation.datasets import Recording
 from gaitstream.evaluation.figures import closed_set_figures, misses, open_set_figures
-from gaitstream.evaluation.judging import Outcome
+from gaitstream.evaluation.outcomes import Outcome
 from gaitstream.evaluation.protocols import Protocol, Trial
 from gaitstream.evaluation.statistics import det, share
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaitstream.recognition.description import describe
-from gaitstream.recognition.outline import COLUMNS, DIRECTIONS, ROWS, outline_map, sound_frames
+from gaitstream.recognition.edges import COLUMNS, DIRECTIONS, ROWS, edge_map, sound_frames
 from tests.recognition.walkers import walk_from, walk_of
 
 RIGHT, DOWN, LEFT, UP = 0, 2, 4, 6
@@ -16,8 +16,8 @@ def frames_of(person=0):
 
 def change(frames, other):
     first, second = (
-        outline_map(sound_frames(walk_from(frames))),
-        outline_map(sound_frames(walk_from(other))),
+        edge_map(sound_frames(walk_from(frames))),
+        edge_map(sound_frames(walk_from(other))),
     )
     return np.linalg.norm(first - second) / np.linalg.norm(first)
 
@@ -25,7 +25,7 @@ def change(frames, other):
 def test_each_side_of_a_post_lands_in_its_own_direction():
     post = np.zeros((5, 64, 64), bool)
     post[:, :62, 26:38] = True
-    outline = outline_map(sound_frames(walk_from(post)))
+    outline = edge_map(sound_frames(walk_from(post)))
     assert outline.shape == (ROWS, COLUMNS, DIRECTIONS)
     middle = outline[ROWS // 2]
     assert middle[:, LEFT].argmax() - middle[:, RIGHT].argmax() == 6  # 12 pixels.

@@ -73,7 +73,7 @@ def mean_frame(frames: Frames) -> Floats:
     return np.asarray(frames.sum(axis=0, dtype=np.uint8) / np.float32(len(frames)), np.float32)
 
 
-def outline_map(frames: Frames) -> Floats:
+def edge_map(frames: Frames) -> Floats:
     """Return the root of the mean length of outline, shape (ROWS, COLUMNS, DIRECTIONS)."""
     lines, bins, kinds = _edges(frames)
     bins *= 2
