@@ -6,7 +6,7 @@ import click
 
 from benchmarks.footage import LAP_S, corridor
 from benchmarks.rig import camera_server, watching
-from gaitstream.extraction.files import cores
+from gaitstream.processes import cores
 from tests.support.needs import wait_for
 
 EMPTY_S = 4 * LAP_S

@@ -71,10 +71,10 @@ def _read_offers(
     skipped = len(inputs) - len(unread)
     advance = (lambda done: on_progress(skipped + done)) if on_progress else None
     results = extract_files([source for _, source, *_ in unread], settings, advance)
-    for (name, source, label, mark), found in zip(unread, results, strict=True):
+    for (name, _, label, mark), found in zip(unread, results, strict=True):
         finished = [sighting for sighting in found.sightings if sighting.last]
         if found.error is not None:
-            faults.append(printable(str(found.error).replace(str(source), label)))
+            faults.append(printable(found.error.under(label)))
         elif not finished:
             faults.append(f"{label}: no usable walk: {found.tally.why_nothing()}.")
         if all(sighting.alone for sighting in finished):

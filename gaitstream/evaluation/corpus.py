@@ -10,7 +10,8 @@ from gaitstream.settings.root import Settings
 from gaitstream.text import printable
 from gaitstream.video.folder import read_masks
 from gaitstream.video.source import Source, source_from
-from gaitstream.vision.masks import is_blank, is_precut
+from gaitstream.vision.background.ready_made import is_blank
+from gaitstream.vision.segmentation.outline import is_precut
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ FOLDER holds `NAME.mp4` and `NAME-masks.npz`, whose array `masks` has one pictur
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -12,15 +12,16 @@ import cv2
 import numpy as np
 
 from gaitstream.errors import InputError, report
+from gaitstream.extraction.extractor import Extractor
 from gaitstream.extraction.tally import Tally
-from gaitstream.extraction.watcher import Watcher
 from gaitstream.settings.root import Settings
 from gaitstream.video.reader import Video
 from gaitstream.video.source import source_from
-from gaitstream.vision.background import WalkerSubtractor
-from gaitstream.vision.foreground import Mask, Movement, Subtractor
-from gaitstream.vision.frame import Frame, Plane
-from gaitstream.vision.mog2 import Mog2Subtractor
+from gaitstream.vision.background.adaptive import AdaptiveModel
+from gaitstream.vision.background.model import BackgroundModel, Movement
+from gaitstream.vision.background.mog2 import Mog2Model
+from gaitstream.vision.frame import Box, Frame, Mask, Plane
+from gaitstream.vision.segmentation.segmenters import segmenter_for
 
 FOREGROUND, UNLABELLED = 255, 170
 LABELS_SUFFIX = "-masks.npz"
@@ -56,24 +57,31 @@ def folder_errors(folder: Path) -> dict[str, dict[str, float]]:
 def _masks(path: Path) -> Iterator[list[Mask]]:
     """Run the models over every frame, with the tracker protecting people as it does in ingest."""
     settings, tally = Settings(), Tally()
-    source, walker, mog2 = source_from(str(path), settings), WalkerSubtractor(), Mog2Subtractor()
+    source, walker, mog2 = source_from(str(path), settings), _Remembering(), Mog2Model()
     with Video(source, settings.ingest, tally.reading, threading.Event()) as video:
-        watcher = Watcher(source, tally, video.utc, None)
+        extractor = Extractor(source, tally, video.utc, walker)
         if opening := video.opening():
             walker.prime(opening)
             mog2.prime(opening)
-        for frame in video.frames(lambda: True, lambda _: True):
-            movement = walker.update(frame, watcher.protected(frame.time_s))
-            watcher.update(frame, movement, walker.cut)
+        for frame in video.frames():
+            extractor.update(frame)
             baseline = whole_mask(mog2, frame, mog2.update(frame))
-            yield [whole_mask(walker, frame, movement), baseline, mog2.mask > 0]
+            yield [whole_mask(walker, frame, walker.movement), baseline, mog2.mask(frame) > 0]
 
 
-def whole_mask(subtractor: Subtractor, frame: Frame, movement: Movement) -> Mask:
+class _Remembering(AdaptiveModel):
+    movement = Movement()
+
+    def update(self, frame: Frame, protect: Sequence[Box] = ()) -> Movement:
+        self.movement = super().update(frame, protect)
+        return self.movement
+
+
+def whole_mask(background: BackgroundModel, frame: Frame, movement: Movement) -> Mask:
     """Cut out every blob, and put the outlines back into a picture of the frame's size."""
     mask = np.zeros(frame.luma.shape, np.bool_)
     for blob in movement.blobs:
-        cutout = subtractor.cut(frame, blob.box)
+        cutout = segmenter_for(background)(frame, blob.box)
         left, top, right, bottom = cutout.region
         scaled = cv2.resize(cutout.mask * np.uint8(255), (right - left, bottom - top))
         mask[top:bottom, left:right] |= scaled > 127

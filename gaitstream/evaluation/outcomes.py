@@ -15,9 +15,9 @@ import numpy as np
 from gaitstream.evaluation.corpus import Corpus, Tracks
 from gaitstream.evaluation.datasets import Recording
 from gaitstream.evaluation.protocols import Trial
-from gaitstream.extraction.files import cores
 from gaitstream.gait.packing import unpack_walk
 from gaitstream.gait.walk import Walk
+from gaitstream.processes import cores
 from gaitstream.recognition.fitting import fit_recogniser
 from gaitstream.recognition.recogniser import Recogniser
 from gaitstream.recognition.verdict import EnrolledWalk, Verdict

@@ -1,17 +1,16 @@
 """Extract several files or folders at once, on all cores."""
 
-import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 
-from gaitstream.errors import InputError
-from gaitstream.extraction.pool import Advance, Finished, Reports, report_on, reports_from_pool
+from gaitstream.errors import SourceError
+from gaitstream.extraction.pool import Finished, batches_from_pool, batches_in_turn
 from gaitstream.extraction.tally import Tally
 from gaitstream.gait.sighting import Sighting
+from gaitstream.processes import cores
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
 
@@ -30,7 +29,7 @@ class Extracted:
     source: Source
     sightings: list[Sighting]
     tally: Tally
-    error: InputError | None
+    error: SourceError | None
 
 
 def extract_files(
@@ -56,45 +55,28 @@ def stream_files(
     settings: Settings,
     on_progress: OnProgress | None = None,
     stop: threading.Event | None = None,
-) -> Reports:
+) -> Generator[tuple[int, Sighting | Finished], None, None]:
     """Yield each sighting as it is found, then a `Finished`, with the index of their source.
 
     Sources interleave, and nothing is kept, so memory does not grow with their length.
     """
     stop = stop or threading.Event()
-    reading: dict[int, float] = {}
-    done = 0
-
-    def advance(index: int, share: float) -> None:
-        reading[index] = share
-        if on_progress:
-            on_progress(done + sum(reading.values()))
-
     workers = min(cores(), len(sources))
     if workers > 1 and (len(sources) >= POOL_SOURCES or sum(map(_size, sources)) >= POOL_BYTES):
-        reports = reports_from_pool(sources, settings, stop, advance, workers)
+        batches = batches_from_pool(sources, settings, stop, workers)
     else:
-        reports = _reports_in_turn(sources, settings, stop, advance)
-    with closing(reports):
-        for index, report in reports:
-            if isinstance(report, Finished):
-                advance(index, 1.0)
+        batches = batches_in_turn(sources, settings, stop)
+    reading: dict[int, float] = {}
+    done = 0
+    with closing(batches):
+        for index, batch in batches:
+            reading[index] = batch.done
+            if on_progress:
+                on_progress(done + sum(reading.values()))
+            yield from ((index, sighting) for sighting in batch.sightings)
+            if batch.end:
                 done += round(reading.pop(index))
-            yield index, report
-
-
-def _reports_in_turn(
-    sources: Sequence[Source], settings: Settings, stop: threading.Event, advance: Advance
-) -> Reports:
-    for index, source in enumerate(sources):
-        if not stop.is_set():
-            for report in report_on(source, settings, stop, partial(advance, index)):
-                yield index, report
-
-
-def cores() -> int:
-    """Return how many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+                yield index, batch.end
 
 
 def _size(source: Source) -> int:

@@ -2,20 +2,20 @@
 
 import threading
 from collections.abc import Iterator
-from itertools import takewhile
 
-from gaitstream.errors import InputError
-from gaitstream.extraction.silhouettes import follow_masks
+from gaitstream.errors import SourceError
+from gaitstream.extraction.extractor import Extractor, Observer
+from gaitstream.extraction.silhouettes import MaskExtractor
 from gaitstream.extraction.tally import Tally
-from gaitstream.extraction.watcher import Observer, Watcher
 from gaitstream.gait.sighting import Sighting
 from gaitstream.settings.root import Settings
 from gaitstream.video.folder import read_masks
 from gaitstream.video.reader import Video
 from gaitstream.video.source import Source
-from gaitstream.vision.foreground import Subtractor
-from gaitstream.vision.frame import Frame
-from gaitstream.vision.subtractor import make_subtractor
+from gaitstream.vision.background.adaptive import AdaptiveModel
+from gaitstream.vision.background.model import BackgroundModel
+from gaitstream.vision.background.mog2 import Mog2Model
+from gaitstream.vision.segmentation.segmenters import Segmenter
 
 
 def extract(
@@ -25,46 +25,53 @@ def extract(
     stop: threading.Event | None = None,
     observer: Observer | None = None,
     tally: Tally | None = None,
+    background: BackgroundModel | None = None,
+    segment: Segmenter | None = None,
 ) -> Iterator[Sighting]:
     """Yield a sighting after each gait cycle, and a last one after each walk.
 
-    Damage, or the loss of a live camera, ends every walk and then raises InputError. Setting
-    `stop` ends them too. `observer` sees each decoded frame with its tracks.
+    Damage, or the loss of a live camera, ends every walk and then raises SourceError. Setting
+    `stop` ends them too. `observer` sees each decoded frame with its tracks. For video,
+    `background` replaces what finds movement, and `segment` what cuts out a body.
     """
     stop, tally = stop or threading.Event(), tally or Tally()
+    for sightings in by_frame(source, settings, stop, tally, observer, background, segment):
+        yield from sightings
+
+
+def by_frame(
+    source: Source,
+    settings: Settings,
+    stop: threading.Event,
+    tally: Tally,
+    observer: Observer | None = None,
+    background: BackgroundModel | None = None,
+    segment: Segmenter | None = None,
+) -> Iterator[list[Sighting]]:
+    """Do as `extract`, but yield after every frame, so that the caller can pause."""
     if source.kind == "folder":
-        masks = takewhile(lambda _: not stop.is_set(), read_masks(source, tally.reading))
-        yield from follow_masks(masks, source, settings.ingest.fps, tally, observer)
+        masks = MaskExtractor(source, settings.ingest.fps, tally, observer)
+        yield from _to_the_end(map(masks.update, read_masks(source, tally.reading)), masks, stop)
         return
+    if background is None:
+        background = AdaptiveModel() if settings.vision.background == "walker" else Mog2Model()
     with Video(source, settings.ingest, tally.reading, stop) as video:
-        watcher = Watcher(source, tally, video.utc, observer)
-        subtractor = make_subtractor(settings.vision)
+        extractor = Extractor(source, tally, video.utc, background, segment, observer)
         if opening := video.opening():
-            subtractor.prime(opening)
+            background.prime(opening)
         del opening  # Whole frames, which would otherwise stay for as long as the camera runs.
-        try:
-            yield from _watch(video, subtractor, watcher, stop)
-        except InputError:
-            yield from watcher.finish()
-            raise
-        yield from watcher.finish()
+        frames = video.frames(extractor.busy, extractor.follower.has_motion)
+        steps = (extractor.update(frame, video.between_keyframes) for frame in frames)
+        yield from _to_the_end(steps, extractor, stop)
 
 
-def _watch(
-    video: Video, subtractor: Subtractor, watcher: Watcher, stop: threading.Event
-) -> Iterator[Sighting]:
-    def stirred(frame: Frame) -> bool:
-        return subtractor.stirred(frame, lambda box: watcher.ignores(box, frame))
-
-    for frame in video.frames(lambda: watcher.busy, stirred):
-        if stop.is_set():
-            return
-        if frame.restart:
-            yield from watcher.finish()
-        # The background learns nothing from frames that might have been left undecoded.
-        still = not watcher.busy and video.between_keyframes and not stirred(frame)
-        if not still and watcher.must_search(frame):
-            movement = subtractor.update(frame, watcher.protected(frame.time_s))
-            yield from watcher.update(frame, movement, subtractor.cut)
-        else:
-            yield from watcher.follow(frame, subtractor.cut)
+def _to_the_end(
+    steps: Iterator[list[Sighting]], extractor: Extractor | MaskExtractor, stop: threading.Event
+) -> Iterator[list[Sighting]]:
+    try:
+        while not stop.is_set() and (sightings := next(steps, None)) is not None:
+            yield sightings
+    except SourceError:
+        yield extractor.finish()
+        raise
+    yield extractor.finish()

@@ -1,27 +1,26 @@
-"""Processes that each extract one file at a time, and report as they go."""
+"""Extract files a moment at a time, in this process or in several."""
 
 import multiprocessing
+import os
 import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
-from queue import SimpleQueue
 
-from gaitstream.errors import InputError
-from gaitstream.extraction.pipeline import extract
+from gaitstream.errors import SourceError
+from gaitstream.extraction.pipeline import by_frame
 from gaitstream.extraction.tally import Tally
 from gaitstream.gait.sighting import Sighting
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
 
-PROGRESS_S = 0.2
-"""Between reports of progress, and between looks at `stop`."""
-
-_SPAWN = multiprocessing.get_context("spawn")  # The caller may have threads, so never fork.
+BATCH_S = 0.2
+"""How long a job works before it hands over its sightings and hears whether to stop."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,122 +28,108 @@ class Finished:
     """The last report on a source."""
 
     tally: Tally
-    error: InputError | None
+    error: SourceError | None
 
 
-Reports = Generator[tuple[int, Sighting | Finished], None, None]
-Advance = Callable[[int, float], None]
-"""Is told a source's index and the share of it that is done."""
+@dataclass(frozen=True, slots=True)
+class Batch:
+    sightings: list[Sighting]
+    done: float
+    """The share of the source that has been read."""
+    end: Finished | None = None
 
 
-def report_on(
-    source: Source, settings: Settings, stop: threading.Event, tell: Callable[[float], None]
-) -> Iterator[Sighting | Finished]:
-    """Extract one source in this process. `tell` is given the share that is done."""
-    tally = Tally()
-    told_s = time.monotonic()
-
-    def observe(*_: object) -> None:
-        nonlocal told_s
-        if time.monotonic() - told_s > PROGRESS_S:
-            told_s = time.monotonic()
-            tell(tally.reading.done)
-
-    try:
-        yield from extract(source, settings, stop=stop, observer=observe, tally=tally)
-    except InputError as error:
-        yield Finished(tally, error)
-    else:
-        yield Finished(tally, None)
+Batches = Generator[tuple[int, Batch], None, None]
+"""Each with the index of its source."""
 
 
-def reports_from_pool(
-    sources: Sequence[Source],
-    settings: Settings,
-    stop: threading.Event,
-    advance: Advance,
-    size: int,
-) -> Reports:
-    """Extract on `size` processes. One that dies costs its own file and no other."""
-    waiting = deque(range(len(sources)))
-    busy: dict[Connection, _Worker] = {}
-    idle: list[_Worker] = []
-    try:
-        while busy or (waiting and not stop.is_set()):
-            while waiting and len(busy) < size and not stop.is_set():
-                worker = idle.pop() if idle else _Worker(settings)
-                busy[worker.pipe] = worker
-                worker.begin(waiting[0], sources[waiting.popleft()])
-            ready = wait(list(busy), PROGRESS_S)
-            for worker in list(busy.values()):
-                if stop.is_set():
-                    worker.wind_up()
-                if worker.pipe not in ready:
-                    continue
-                report = worker.receive()
-                if isinstance(report, float):
-                    advance(worker.index, report)
-                    continue
-                if isinstance(report, Finished):
-                    del busy[worker.pipe]
-                    idle += [] if worker.pipe.closed else [worker]
-                yield worker.index, report
-    finally:
-        for worker in (*busy.values(), *idle):
-            worker.end()
+class _Job:
+    current: "_Job"
+    """The one that this process of a pool is working on."""
 
+    def __init__(self, source: Source, settings: Settings) -> None:
+        self._stop, self._tally = threading.Event(), Tally()
+        self._steps = by_frame(source, settings, self._stop, self._tally)
 
-class _Worker:
-    def __init__(self, settings: Settings) -> None:
-        self.pipe, far_end = _SPAWN.Pipe()
-        self._process = _SPAWN.Process(target=_work, args=(far_end, settings), daemon=True)
-        self._process.start()
-        far_end.close()
-        self._stopping = False
-
-    def begin(self, index: int, source: Source) -> None:
-        self.index, self._source = index, source
-        with suppress(OSError):  # If it has died, `receive` says so.
-            self.pipe.send(source)
-
-    def wind_up(self) -> None:
-        """Have it end its tracks and report as usual."""
-        if not self._stopping:
-            self._stopping = True
-            with suppress(OSError):
-                self.pipe.send(None)
-
-    def receive(self) -> Sighting | Finished | float:
+    def advance(self, stop: bool) -> Batch:
+        if stop:
+            self._stop.set()
+        sightings, until_s = [], time.monotonic() + BATCH_S
         try:
-            report: Sighting | Finished | float = self.pipe.recv()
-        except (EOFError, OSError):
-            self.end()
-            problem = (
-                f"Cannot read {self._source}: its process ended with {self._process.exitcode}."
-            )
-            return Finished(Tally(), InputError(problem))
-        return report
-
-    def end(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.pipe.close()
+            for step in self._steps:
+                sightings += step
+                if time.monotonic() > until_s:
+                    return Batch(sightings, self._tally.reading.done)
+        except SourceError as error:
+            return Batch(sightings, 1.0, Finished(self._tally, error))
+        return Batch(sightings, 1.0, Finished(self._tally, None))
 
 
-def _work(pipe: Connection, settings: Settings) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
-    stop = threading.Event()
-    sources: SimpleQueue[Source | None] = SimpleQueue()
+def batches_in_turn(
+    sources: Sequence[Source], settings: Settings, stop: threading.Event
+) -> Batches:
+    """Extract in this process."""
+    for index, source in enumerate(sources):
+        job, ended = _Job(source, settings), stop.is_set()
+        while not ended:
+            yield index, (batch := job.advance(stop.is_set()))
+            ended = batch.end is not None
 
-    def listen() -> None:
-        with suppress(EOFError, ConnectionError):  # The parent has gone.
-            while source := pipe.recv():
-                sources.put(source)
-        stop.set()
-        sources.put(None)
 
-    threading.Thread(target=listen, daemon=True).start()
-    with suppress(ConnectionError):
-        while source := sources.get():
-            for report in report_on(source, settings, stop, pipe.send):
-                pipe.send(report)
+def batches_from_pool(
+    sources: Sequence[Source], settings: Settings, stop: threading.Event, size: int
+) -> Batches:
+    """Extract on `size` processes. Each is its own executor, so a crash costs only one file."""
+    waiting, idle = deque(enumerate(sources)), list[ProcessPoolExecutor]()
+    running: dict[Future[Batch], tuple[int, ProcessPoolExecutor]] = {}
+    with ExitStack() as stack:
+        while running or (waiting and not stop.is_set()):
+            while waiting and len(running) < size and not stop.is_set():
+                pool = idle.pop() if idle else stack.enter_context(_executor())
+                index, source = waiting.popleft()
+                running[_submit(pool, False, (source, settings))] = index, pool
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                index, pool = running.pop(future)
+                if isinstance(future.exception(), BrokenProcessPool):
+                    error = SourceError(sources[index], "its process ended early")
+                    yield index, Batch([], 1.0, Finished(Tally(), error))
+                    continue
+                if future.result().end:
+                    idle.append(pool)
+                else:
+                    running[_submit(pool, stop.is_set())] = index, pool
+                yield index, future.result()
+
+
+def _executor() -> ProcessPoolExecutor:
+    # The caller may have threads, so never fork.
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
+
+
+def _submit(
+    pool: ProcessPoolExecutor, stop: bool, begin: tuple[Source, Settings] | None = None
+) -> Future[Batch]:
+    try:
+        return pool.submit(_advance, stop, begin)
+    except BrokenProcessPool as error:  # It died between two batches.
+        failed = Future[Batch]()
+        failed.set_exception(error)
+        return failed
+
+
+def _advance(stop: bool, begin: tuple[Source, Settings] | None) -> Batch:
+    if begin:
+        _Job.current = _Job(*begin)
+    return _Job.current.advance(stop)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C for the parent to act on, and end if it is killed."""
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()

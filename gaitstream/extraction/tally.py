@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from gaitstream.gait.drops import Drop
 from gaitstream.video.reading import Reading
+from gaitstream.vision.drops import Drop
 
 PASSING = frozenset({Drop.BLANK, Drop.AT_SIDE, Drop.OUTSIDE})
 """Every good walk has some of these, so they are the cause only if far ahead of the rest."""
@@ -12,11 +12,11 @@ PASSING = frozenset({Drop.BLANK, Drop.AT_SIDE, Drop.OUTSIDE})
 
 @dataclass(slots=True)
 class Tally:
-    """Grows while a source is read. Other threads may look at it."""
+    """Grows while a source is read. Other threads may read it."""
 
     reading: Reading = field(default_factory=Reading)
     frames: int = 0
-    """Frames that were looked at."""
+    """Frames that were decoded and examined."""
     moving: int = 0
     """Frames in which something moved."""
     tracks: int = 0

@@ -1,1 +1,1 @@
-"""Silhouettes to gait cycles and gait energy images. No I/O."""
+"""One track's outlines to gait cycles and walks. No I/O."""

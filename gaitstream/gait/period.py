@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gaitstream.vision.frame import Plane
-from gaitstream.vision.silhouette import Series
+from gaitstream.vision.frame import Plane, Series
 
 SHORTEST_STEP_S = 0.3
 """Quicker than any walk, so that a runner is measured and not misread."""
@@ -25,7 +24,7 @@ LEGS_FROM = 0.6
 MIN_OVERLAP_S = 0.3
 """A lag is sure once this much of the walk can be compared with itself."""
 WINDOW_S = LONGEST_CYCLE_S + MIN_OVERLAP_S + 0.1
-"""The most that is kept of a run: enough to see the slowest cycle repeat."""
+"""The most that is kept of a tracklet: enough to see the slowest cycle repeat."""
 CONFIRM_S = 1.3
 """How long a first cycle waits to be seen whole. It leaves time to name the walker within 2 s."""
 PATIENCE_S = 1.7
@@ -46,7 +45,7 @@ class Rhythm:
     dip: float
     """From 0, when the legs do not repeat at all, to 1, when they repeat exactly."""
     needs_s: float
-    """How long the run must be for this to be believed, unless it ends sooner."""
+    """How long the tracklet must be for this to be believed, unless it ends sooner."""
 
 
 def legs_of(silhouettes: Plane) -> NDArray[np.float32]:

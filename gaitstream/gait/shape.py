@@ -6,12 +6,11 @@ Widths are shares of body height. The limits leave room for coats, bags and ragg
 import numpy as np
 from numpy.typing import NDArray
 
-from gaitstream.gait.drops import Drop
+from gaitstream.gait.heading import BRISK, SIDEWAYS, Heading
 from gaitstream.gait.period import legs_of
 from gaitstream.gait.walk import SIZE
-from gaitstream.gait.walking import BRISK, SIDEWAYS, Heading
-from gaitstream.vision.foreground import Mask
-from gaitstream.vision.frame import Plane
+from gaitstream.vision.drops import Drop
+from gaitstream.vision.frame import Mask, Plane
 
 COARSE = SIZE // 2
 """Side of the silhouettes that are checked, which keeps the check cheap."""

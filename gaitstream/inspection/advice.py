@@ -2,10 +2,10 @@
 
 from statistics import median
 
-from gaitstream.extraction.framing import MIN_HEIGHT_PX
-from gaitstream.extraction.watcher import MAX_WALKERS
-from gaitstream.gait.drops import Drop
 from gaitstream.inspection.record import Record
+from gaitstream.vision.drops import Drop
+from gaitstream.vision.follower import MAX_WALKERS
+from gaitstream.vision.segmentation.framing import MIN_HEIGHT_PX
 
 GOOD_HEIGHT_PX = 100
 """From here on a silhouette is scaled down to its final size, which smooths its edge."""

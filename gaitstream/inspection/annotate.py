@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from gaitstream.extraction.watcher import Seen
+from gaitstream.extraction.extractor import Observation
 from gaitstream.settings.camera import ViewOptions
 from gaitstream.video.thumbnail import thumbnail
 from gaitstream.vision.frame import Frame, Plane
-from gaitstream.vision.silhouette import Outline
+from gaitstream.vision.segmentation.outline import Outline
 
 Colour = tuple[int, int, int]
 """Blue, green, red."""
@@ -20,7 +20,9 @@ IGNORED: Colour = (70, 70, 230)
 WHITE: Colour = (255, 255, 255)
 
 
-def annotated(frame: Frame, tracks: list[Seen], options: ViewOptions, longest_px: int) -> Plane:
+def annotated(
+    frame: Frame, tracks: list[Observation], options: ViewOptions, longest_px: int
+) -> Plane:
     """Return a BGR picture with square pixels, whose longer side is `longest_px`."""
     small = thumbnail(frame, longest_px)
     zoom = longest_px / max(small.shape[:2])

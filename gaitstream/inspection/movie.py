@@ -7,14 +7,14 @@ import av
 import cv2
 import numpy as np
 
-from gaitstream.extraction.watcher import Seen
+from gaitstream.extraction.extractor import Observation
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gait.walk import SIZE
 from gaitstream.inspection.annotate import WHITE, annotated, label
 from gaitstream.recognition.golden_ratio import CUTS, clothing_edge
 from gaitstream.settings.camera import ViewOptions
 from gaitstream.vision.frame import Frame, Plane
-from gaitstream.vision.silhouette import normalise, path_of
+from gaitstream.vision.silhouette import normalise, trajectory_of
 
 LONGEST_PX = 960
 TILE_PX = 2 * SIZE
@@ -39,7 +39,7 @@ class Movie:
         else:
             self._geis[sighting.track] = _gei_tile(sighting)
 
-    def see(self, frame: Frame, tracks: list[Seen]) -> None:
+    def see(self, frame: Frame, tracks: list[Observation]) -> None:
         view = annotated(frame, tracks, self._options, LONGEST_PX)
         image = np.vstack([view, self._strip(tracks, view.shape[1])])
         if self._tick < 0:  # The encoder needs even sides, and scales any later size to them.
@@ -54,12 +54,12 @@ class Movie:
             self._container.mux(self._stream.encode())
         self._container.close()
 
-    def _strip(self, tracks: list[Seen], width: int) -> Plane:
+    def _strip(self, tracks: list[Observation], width: int) -> Plane:
         strip = np.zeros((TILE_PX, width, 3), np.uint8)
         shown = [seen for seen in tracks if seen.outline or seen.track in self._geis]
         for seen, left in zip(shown, range(0, width - 2 * TILE_PX, 2 * TILE_PX), strict=False):
             if seen.outline:
-                silhouette = normalise([seen.outline], path_of([seen.outline]), TILE_PX)[0]
+                silhouette = normalise([seen.outline], trajectory_of([seen.outline]), TILE_PX)[0]
                 strip[:, left : left + TILE_PX] = silhouette[..., None]
             if seen.track in self._geis:
                 strip[:, left + TILE_PX : left + 2 * TILE_PX] = self._geis[seen.track]

@@ -6,16 +6,16 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from gaitstream.extraction.extractor import Observation
 from gaitstream.extraction.tally import Tally
-from gaitstream.extraction.watcher import Seen
 from gaitstream.gait.cycles import MIN_FRAMES
-from gaitstream.gait.drops import Drop
 from gaitstream.gait.sighting import Sighting
 from gaitstream.inspection.annotate import annotated
 from gaitstream.settings.camera import ViewOptions
 from gaitstream.vision import boxes
+from gaitstream.vision.drops import Drop
 from gaitstream.vision.frame import Frame, Plane
-from gaitstream.vision.silhouette import Outline
+from gaitstream.vision.segmentation.outline import Outline
 
 T = TypeVar("T")
 
@@ -105,12 +105,12 @@ class Record:
 
     @property
     def trails(self) -> list[Trail]:
-        """The tracks most worth a look, in order of time."""
+        """The tracks most worth showing, in order of time."""
         best = sorted(self._trails.values(), key=Trail.interest, reverse=True)[:TRAILS]
         shown = (trail for trail in best if len(trail.outlines) >= MIN_FRAMES)
         return sorted(shown, key=lambda trail: trail.number)
 
-    def see(self, frame: Frame, tracks: list[Seen]) -> None:
+    def see(self, frame: Frame, tracks: list[Observation]) -> None:
         self.size, self.seconds = (frame.luma.shape[1], frame.luma.shape[0]), frame.time_s
         if self.first_view is None:
             self.first_view = annotated(frame, tracks, self._options, VIEW_PX)
@@ -139,7 +139,7 @@ class Record:
             )
             self.walks.append(facts)
 
-    def _follow(self, seen: Seen, time_s: float) -> None:
+    def _follow(self, seen: Observation, time_s: float) -> None:
         if seen.number not in self._trails:
             self._forget(time_s)
             self._trails[seen.number] = Trail(seen.number, time_s)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from gaitstream.errors import InputError
+from gaitstream.extraction.extractor import Observation
 from gaitstream.extraction.pipeline import extract
-from gaitstream.extraction.watcher import Seen
 from gaitstream.inspection.advice import advise
 from gaitstream.inspection.movie import Movie
 from gaitstream.inspection.record import Record
@@ -35,7 +35,7 @@ def watch(
     record = Record(source.options)
     takers: list[Record | Movie] = [record]
 
-    def observer(frame: Frame, tracks: list[Seen]) -> None:
+    def observer(frame: Frame, tracks: list[Observation]) -> None:
         for taker in takers:
             taker.see(frame, tracks)
         on_progress(max(record.tally.reading.done, frame.time_s / seconds if seconds else 0))

@@ -13,8 +13,8 @@ from gaitstream.gait.period import MIN_OVERLAP_S, WINDOW_S, difference_by_lag, l
 from gaitstream.gait.walk import MAX_WALK_CYCLES, SIZE, Cycle
 from gaitstream.inspection.record import Record, Trail
 from gaitstream.recognition.golden_ratio import CUTS, clothing_edge, clothing_type, subset_parts
-from gaitstream.vision.frame import Plane
-from gaitstream.vision.silhouette import Series, normalise, path_of
+from gaitstream.vision.frame import Plane, Series
+from gaitstream.vision.silhouette import normalise, trajectory_of
 
 T = TypeVar("T")
 
@@ -61,7 +61,9 @@ def _draw_trail(row: SubFigure, trail: Trail) -> None:
     span = f"{trail.first_s:.1f} to {trail.last_s:.1f} s"
     _heading(row, f"Track {trail.number}, {span}: {result}. Frames dropped: {drops or 'none'}.", 11)
     outlines = list(trail.outlines)
-    silhouettes = np.concatenate([normalise([each], path_of([each]), SIZE) for each in outlines])
+    silhouettes = np.concatenate(
+        [normalise([each], trajectory_of([each]), SIZE) for each in outlines]
+    )
     time_s = np.array([outline.time_s for outline in outlines])
     poses = list(cycles[-1].silhouettes.view(np.uint8) * 255 if cycles else silhouettes)
     _picture(row.add_axes((0.005, 0.55, 0.56, 0.3), anchor="W"), np.hstack(_evenly(poses, POSES)))

@@ -10,10 +10,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from gaitstream.synthetic.stills import Still, random_still
-from gaitstream.vision.cues import Evidence
 from gaitstream.vision.grid import Image
-from gaitstream.vision.outline import TREES_FILE, detail_grid
-from gaitstream.vision.trees import DEPTH, Cues, Trees
+from gaitstream.vision.segmentation.body import TREES_FILE, detail_grid
+from gaitstream.vision.segmentation.cues import Evidence
+from gaitstream.vision.segmentation.trees import DEPTH, Cues, Trees
 
 STILLS = 6000
 PIXELS = 300

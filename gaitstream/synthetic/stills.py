@@ -10,9 +10,9 @@ import numpy as np
 from numpy.random import Generator
 
 from gaitstream.synthetic.body import Capsule, Material, Outfit, Person, draw, pose
-from gaitstream.vision.blobs import blobs_of
+from gaitstream.vision.background.blobs import blobs_of
+from gaitstream.vision.background.change import Limits
 from gaitstream.vision.boxes import shared
-from gaitstream.vision.change import Limits
 from gaitstream.vision.filters import NEUTRAL, smooth
 from gaitstream.vision.frame import Box
 from gaitstream.vision.grid import Grid, Image, warp

@@ -1,1 +1,1 @@
-"""Sources: decoding, timestamps and reconnecting."""
+"""Files, folders and cameras to upright frames whose times always increase."""

@@ -9,8 +9,8 @@ from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from gaitstream.errors import InputError
-from gaitstream.video.address import Address
+from gaitstream.errors import SourceError
+from gaitstream.video.camera_url import CameraUrl
 from gaitstream.video.reading import MAX_PIXELS, TOO_LARGE
 from gaitstream.video.source import Source
 
@@ -51,13 +51,13 @@ _FILE_CAUSES: dict[type[Exception], str] = {
 
 
 def open_container(source: Source, hardware: str | None) -> tuple[InputContainer, VideoStream]:
-    """Return the open container and its main video stream, or raise InputError."""
+    """Return the open container and its main video stream, or raise SourceError."""
     try:
         container = _open(source, HWAccel(hardware, None, False) if hardware else None)
     except (av.FFmpegError, OSError, RuntimeError, NotImplementedError) as error:
-        hint = f" Does it work without ingest.hardware: {hardware}?" if hardware else ""
+        hint = f". Try it without ingest.hardware: {hardware}" if hardware else ""
         why = cause(error, live=source.kind == "live")
-        raise InputError(f"Cannot read {source}: {why}.{hint}") from None
+        raise SourceError(source, why + hint) from None
     stream = container.streams.best("video")
     if not isinstance(stream, VideoStream):
         problem = "it holds no video"
@@ -70,7 +70,7 @@ def open_container(source: Source, hardware: str | None) -> tuple[InputContainer
     else:
         return container, stream
     container.close()
-    raise InputError(f"Cannot read {source}: {problem}.")
+    raise SourceError(source, problem)
 
 
 def cause(error: Exception, live: bool = False) -> str:
@@ -83,7 +83,7 @@ def cause(error: Exception, live: bool = False) -> str:
 
 def _open(source: Source, hardware: HWAccel | None) -> InputContainer:
     location = source.location
-    if isinstance(location, Address):
+    if isinstance(location, CameraUrl):
         return _open_network(location, hardware)
     if source.kind == "live" and sys.platform == "darwin":
         return _open_url(location, {"framerate": "30"}, hardware, "avfoundation")
@@ -91,21 +91,21 @@ def _open(source: Source, hardware: HWAccel | None) -> InputContainer:
         device = f"/dev/video{location}" if location.isdigit() else location
         return _open_url(device, {}, hardware, "v4l2")
     if source.path.is_file() and source.path.stat().st_size == 0:
-        raise InputError(f"Cannot read {source}: the file is empty.")
+        raise SourceError(source, "the file is empty")
     options = {"protocol_whitelist": "file", "format_whitelist": FORMATS}
     return _open_url(f"file:{source.path}", options, hardware)
 
 
-def _open_network(address: Address, hardware: HWAccel | None) -> InputContainer:
+def _open_network(camera: CameraUrl, hardware: HWAccel | None) -> InputContainer:
     options = {
         "protocol_whitelist": "tcp,tls,http,https,rtp",
         "format_whitelist": f"{FORMATS},rtsp",
         "fpsprobesize": "0",
         "analyzeduration": str(LIVE_PROBE_US),
     }
-    if address.scheme.startswith("rtsp"):
+    if camera.scheme.startswith("rtsp"):
         options |= {"rtsp_transport": "tcp", "allowed_media_types": "video"}
-    *likelier, last = address.urls()
+    *likelier, last = camera.urls()
     for url in likelier:
         with suppress(av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError):
             return _open_url(url, options, hardware)

@@ -14,7 +14,7 @@ from av.video.stream import VideoStream
 
 from gaitstream.settings.camera import Geometry
 from gaitstream.video.clock import Clock
-from gaitstream.video.packets import Piece
+from gaitstream.video.packets import Chunk
 from gaitstream.video.picture import Converter
 from gaitstream.video.reading import MAX_PIXELS, Reading
 from gaitstream.vision.frame import Frame
@@ -35,8 +35,8 @@ class Decoder:
     def __init__(self, stream: VideoStream, geometry: Geometry, fps: float, reading: Reading):
         self.seen_s: float | None = None
         """The stamp of the latest frame given out."""
-        self.at_look = False
-        """The latest frame given out is from a piece marked `look`."""
+        self.at_checkpoint = False
+        """The latest frame given out is from a chunk marked `checkpoint`."""
         self.epoch = 0.0
         """When a frame with time 0 would have arrived, in seconds since 1970."""
         self._context = _limited(stream.codec_context)
@@ -48,29 +48,29 @@ class Decoder:
         self._clock = Clock(1 / fps)
         self._reading = reading
         self._stamps: deque[float | None] = deque(maxlen=MAX_REORDER)
-        self._piece: Piece | None = None
+        self._chunk: Chunk | None = None
         self._layout: tuple[int, int, str] | None = None
         self._damaged_s = -math.inf
         self._scouted = False
         self._broken = False
-        self._look = False
+        self._checkpoint = False
 
     @property
     def started(self) -> bool:
         return self._layout is not None
 
-    def decode(self, piece: Piece) -> Iterator[Frame]:
+    def decode(self, chunk: Chunk) -> Iterator[Frame]:
         """Yield the frames that this packet completes."""
-        if piece.after_loss:
+        if chunk.after_loss:
             yield from self.drain()
             self._broken = True
-        self._piece = piece
-        self._look = piece.look if piece.packet.is_keyframe else self._look
-        self._stamps.append(piece.stamp_s)
-        pictures = _pictures(self._context, piece)
+        self._chunk = chunk
+        self._checkpoint = chunk.checkpoint if chunk.packet.is_keyframe else self._checkpoint
+        self._stamps.append(chunk.stamp_s)
+        pictures = _pictures(self._context, chunk)
         if pictures is None:
             self._stamps.pop()
-            self._note_damage(piece.stamp_s)
+            self._note_damage(chunk.stamp_s)
         yield from self._frames(pictures or ())
 
     def drain(self) -> Iterator[Frame]:
@@ -81,28 +81,28 @@ class Decoder:
         self._stamps.clear()
         self._scouted = False
 
-    def scout(self, piece: Piece) -> Frame | None:
+    def scout(self, chunk: Chunk) -> Frame | None:
         """Decode a keyframe on the side. None if it is damaged or the picture's layout changed."""
-        pictures = _alone(self._scout, piece)
+        pictures = _alone(self._scout, chunk)
         if len(pictures) != 1 or pictures[0].pict_type != PictureType.I:
             return None
         if self._layout not in (None, _layout(pictures[0])):
             return None
         self._layout = _layout(pictures[0])
-        return self._frame(pictures[0], self._clock.peek(piece.stamp_s))
+        return self._frame(pictures[0], self._clock.peek(chunk.stamp_s))
 
-    def skip_to(self, piece: Piece, frame: Frame) -> Iterator[Frame]:
+    def skip_to(self, chunk: Chunk, frame: Frame) -> Iterator[Frame]:
         """Go on from a scouted keyframe, without the packets before it."""
         yield from self.drain()
-        time_s, _ = self._clock.tick(piece.stamp_s, skipped=True)
-        self.seen_s, self.epoch = piece.stamp_s, piece.arrived - time_s
-        self._scouted, self._damaged_s, self.at_look = True, -math.inf, True
+        time_s, _ = self._clock.tick(chunk.stamp_s, skipped=True)
+        self.seen_s, self.epoch = chunk.stamp_s, chunk.arrived - time_s
+        self._scouted, self._damaged_s, self.at_checkpoint = True, -math.inf, True
         yield Frame(time_s, frame.luma, frame.chroma)
 
-    def sample(self, pieces: Sequence[Piece], wanted: Sequence[int]) -> list[Frame]:
-        """Return copies of the wanted frames of `pieces`, before any call of `decode`."""
+    def sample(self, chunks: Sequence[Chunk], wanted: Sequence[int]) -> list[Frame]:
+        """Return copies of the wanted frames of `chunks`, before any call of `decode`."""
         frames = []
-        for index, picture in enumerate(_in_order(self._context, pieces)):
+        for index, picture in enumerate(_in_order(self._context, chunks)):
             if index in wanted and not picture.is_corrupt:
                 frames.append(_copy(self._frame(picture, 0.0)))
         self._context.flush_buffers()
@@ -116,9 +116,9 @@ class Decoder:
 
     def _frames(self, pictures: Sequence[av.VideoFrame]) -> Iterator[Frame]:
         for picture in pictures:
-            assert self._piece is not None
+            assert self._chunk is not None
             stamp_s = self._stamps.popleft() if self._stamps else None
-            if self._piece.own_stamp:
+            if self._chunk.own_stamp:
                 stamp_s = None if picture.pts is None else picture.pts * self._tick_s
             repeat, self._scouted = self._scouted and picture.key_frame, False
             if repeat or not self._is_sound(picture, stamp_s):
@@ -126,8 +126,8 @@ class Decoder:
             time_s, jumped = self._clock.tick(stamp_s)
             restart = self._broken or jumped or self._layout not in (None, _layout(picture))
             self._layout, self._broken = _layout(picture), False
-            self.seen_s, self.epoch = stamp_s, self._piece.arrived - time_s
-            self.at_look = self._look and bool(picture.key_frame)
+            self.seen_s, self.epoch = stamp_s, self._chunk.arrived - time_s
+            self.at_checkpoint = self._checkpoint and bool(picture.key_frame)
             yield self._frame(picture, time_s, restart)
 
     def _frame(self, picture: av.VideoFrame, time_s: float, restart: bool = False) -> Frame:
@@ -162,21 +162,21 @@ def _limited(context: VideoCodecContext) -> VideoCodecContext:
     return context
 
 
-def _pictures(context: VideoCodecContext, piece: Piece | None) -> list[av.VideoFrame] | None:
-    """Return None for a packet that cannot be decoded. No piece ends the stream."""
+def _pictures(context: VideoCodecContext, chunk: Chunk | None) -> list[av.VideoFrame] | None:
+    """Return None for a packet that cannot be decoded. No chunk ends the stream."""
     try:
-        return context.decode(piece.packet if piece else None)
+        return context.decode(chunk.packet if chunk else None)
     except av.FFmpegError:
         return None
 
 
-def _in_order(context: VideoCodecContext, pieces: Sequence[Piece]) -> Iterator[av.VideoFrame]:
-    for piece in (*pieces, None):
-        yield from _pictures(context, piece) or ()
+def _in_order(context: VideoCodecContext, chunks: Sequence[Chunk]) -> Iterator[av.VideoFrame]:
+    for chunk in (*chunks, None):
+        yield from _pictures(context, chunk) or ()
 
 
-def _alone(context: VideoCodecContext, piece: Piece) -> list[av.VideoFrame]:
-    pictures = [picture for picture in _in_order(context, [piece]) if not picture.is_corrupt]
+def _alone(context: VideoCodecContext, chunk: Chunk) -> list[av.VideoFrame]:
+    pictures = [picture for picture in _in_order(context, [chunk]) if not picture.is_corrupt]
     context.flush_buffers()
     return pictures
 

@@ -12,7 +12,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from gaitstream.video.container import SILENCE_S, cause
-from gaitstream.video.packets import JUDGED_PACKETS, Piece, display_stamp, is_plausible
+from gaitstream.video.packets import JUDGED_PACKETS, Chunk, display_stamp, is_plausible
 from gaitstream.video.reading import Reading
 
 MAX_DELAY_S = 5.0
@@ -29,35 +29,35 @@ class Backlog:
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self._pieces: deque[tuple[float, Piece]] = deque()
+        self._chunks: deque[tuple[float, Chunk]] = deque()
         self._bytes = 0
         self._lost = False
         self._changed = threading.Condition()
 
-    def put(self, piece: Piece, now_s: float) -> None:
-        key = piece.packet.is_keyframe
+    def put(self, chunk: Chunk, now_s: float) -> None:
+        key = chunk.packet.is_keyframe
         with self._changed:
-            late = key and self._pieces and now_s - self._pieces[0][0] > MAX_DELAY_S
+            late = key and self._chunks and now_s - self._chunks[0][0] > MAX_DELAY_S
             if late or self._bytes > MAX_WAITING_BYTES:
-                self._reading.dropped += len(self._pieces)
-                self._pieces.clear()
+                self._reading.dropped += len(self._chunks)
+                self._chunks.clear()
                 self._bytes, self._lost = 0, True
             if self._lost and not key:
                 self._reading.dropped += 1
                 return
-            piece.after_loss, self._lost = self._lost, False
-            self._pieces.append((now_s, piece))
-            self._bytes += piece.packet.size
+            chunk.after_loss, self._lost = self._lost, False
+            self._chunks.append((now_s, chunk))
+            self._bytes += chunk.packet.size
             self._changed.notify()
 
-    def take(self, timeout_s: float) -> Piece | None:
+    def take(self, timeout_s: float) -> Chunk | None:
         with self._changed:
-            if not self._changed.wait_for(lambda: self._pieces, timeout_s):
+            if not self._changed.wait_for(lambda: self._chunks, timeout_s):
                 return None
-            since_s, piece = self._pieces.popleft()
-            self._bytes -= piece.packet.size
+            since_s, chunk = self._chunks.popleft()
+            self._bytes -= chunk.packet.size
         self._reading.delay_s = time.monotonic() - since_s
-        return piece
+        return chunk
 
 
 class Feed:
@@ -79,11 +79,11 @@ class Feed:
         self._thread = threading.Thread(target=self._receive, args=(container, stream), daemon=True)
         self._thread.start()
 
-    def __iter__(self) -> Iterator[Piece]:
+    def __iter__(self) -> Iterator[Chunk]:
         while not self._stop.is_set():
             alive = self._thread.is_alive()
-            if piece := self._backlog.take(STOP_POLL_S if alive else 0):
-                yield piece
+            if chunk := self._backlog.take(STOP_POLL_S if alive else 0):
+                yield chunk
             elif not alive or time.monotonic() - self._heard_s > SILENCE_S:
                 self.fault = f"it sent no video for {SILENCE_S:g} s" if alive else self._ending
                 return
@@ -99,17 +99,17 @@ class Feed:
                 arrivals = self._arrivals(container, stream)
                 timed = container.format.name not in _UNTIMED
                 first = list(islice(arrivals, JUDGED_PACKETS if timed else 0))
-                timed = is_plausible(piece.stamp_s for _, piece in first)
-                for now_s, piece in chain(first, arrivals):
+                timed = is_plausible(chunk.stamp_s for _, chunk in first)
+                for now_s, chunk in chain(first, arrivals):
                     if not timed:
-                        piece.stamp_s, piece.own_stamp = now_s, False
-                    self._backlog.put(piece, now_s)
+                        chunk.stamp_s, chunk.own_stamp = now_s, False
+                    self._backlog.put(chunk, now_s)
         except av.FFmpegError as error:
             self._ending = cause(error, live=True)
 
     def _arrivals(
         self, container: InputContainer, stream: VideoStream
-    ) -> Iterator[tuple[float, Piece]]:
+    ) -> Iterator[tuple[float, Chunk]]:
         tick_s = float(stream.time_base or 0)
         for packet in container.demux():  # All streams, or sound alone would keep it here for ever.
             if self._closed:
@@ -119,4 +119,4 @@ class Feed:
                 self._reading.frames += 1
                 picture = cast("av.Packet[VideoStream]", packet)
                 stamp_s = display_stamp(picture, tick_s)
-                yield self._heard_s, Piece(picture, stamp_s, True, time.time())
+                yield self._heard_s, Chunk(picture, stamp_s, True, time.time())

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gaitstream.errors import InputError
+from gaitstream.errors import SourceError
 from gaitstream.video.reading import MAX_PIXELS, TOO_LARGE, Reading
 from gaitstream.video.source import Source
 from gaitstream.vision.frame import Plane
@@ -19,6 +19,7 @@ PHOTOGRAPH_SHARE = 0.4
 """A picture with more mid-tones than this is no mask, however soft or noisy."""
 BLACK = 32
 """A mask of 0 and 1 stays under this, and so does the noise in a blank JPEG."""
+_HOLDS = "{} holds {}."
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
@@ -41,8 +42,8 @@ def is_image(path: Path) -> bool:
 def read_masks(source: Source, reading: Reading | None = None) -> Iterator[Plane]:
     """Yield a mask of 0 and 255 for each image, in natural order.
 
-    An unreadable image gives a blank mask, which keeps the timing of the others, and an
-    InputError after the last one.
+    An unreadable image gives a blank mask, which keeps the timing of the others, and a
+    SourceError after the last one.
     """
     reading = reading or Reading()
     paths = _images(source, reading)
@@ -57,29 +58,27 @@ def read_masks(source: Source, reading: Reading | None = None) -> Iterator[Plane
             reading.damaged += 1
             yield np.zeros(shape, np.uint8)
         elif image.size > MAX_PIXELS:
-            raise InputError(f"Cannot read {source}: {TOO_LARGE}.")
+            raise SourceError(source, TOO_LARGE)
         elif index == 1 and _is_photograph(image):
-            raise InputError(f"{source} holds photographs, not silhouettes. Make a video of them.")
+            raise SourceError(source, "photographs, not silhouettes. Make a video of them", _HOLDS)
         else:
             shape = image.shape
             yield (image > image.max() / 2).view(np.uint8) * np.uint8(255)
     if unreadable:
-        raise InputError(
-            f"{source} is damaged: {len(unreadable)} of {len(paths)} images cannot be read, "
-            f"first {unreadable[0]}."
-        )
+        lost = f"{len(unreadable)} of {len(paths)} images cannot be read, first {unreadable[0]}"
+        raise SourceError(source, lost, "{} is damaged: {}.")
 
 
 def _images(source: Source, reading: Reading) -> list[Path]:
     try:
         entries = list(source.path.iterdir())
     except OSError as error:
-        raise InputError(f"Cannot read {source}: {error.strerror}.") from None
+        raise SourceError(source, str(error.strerror)) from None
     paths = sorted(filter(is_image, entries), key=lambda path: natural_key(path.stem))
     reading.stray += len(entries) - len(paths)
     if not paths:
-        hint = " Name the videos or folders inside it." if entries else ""
-        raise InputError(f"{source} holds no silhouette images.{hint}")
+        hint = ". Name the videos or folders inside it" if entries else ""
+        raise SourceError(source, f"no silhouette images{hint}", _HOLDS)
     return paths
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gaitstream.video.packets import Piece
+from gaitstream.video.packets import Chunk
 
 FILE_OPENING_S = 4.0
 """A walker in the first frame has left that spot for most of this time."""
@@ -24,33 +24,33 @@ MAX_OPENING_PACKETS = 1000
 """These two end it early for uncompressed video, and for timestamps that stand still."""
 
 
-def read_opening(pieces: Iterator[Piece], length_s: float) -> list[Piece]:
-    """Take the first `length_s` from `pieces`."""
+def read_opening(chunks: Iterator[Chunk], length_s: float) -> list[Chunk]:
+    """Take the first `length_s` from `chunks`."""
     opening, first_s, size = [], None, 0
-    for piece in pieces:
-        opening.append(piece)
-        size += piece.packet.size
-        first_s = piece.stamp_s if first_s is None else first_s
-        span_s = 0 if first_s is None or piece.stamp_s is None else abs(piece.stamp_s - first_s)
-        over = span_s > length_s + (-SLACK_S if piece.packet.is_keyframe else SLACK_S)
+    for chunk in chunks:
+        opening.append(chunk)
+        size += chunk.packet.size
+        first_s = chunk.stamp_s if first_s is None else first_s
+        span_s = 0 if first_s is None or chunk.stamp_s is None else abs(chunk.stamp_s - first_s)
+        over = span_s > length_s + (-SLACK_S if chunk.packet.is_keyframe else SLACK_S)
         if over or size > MAX_OPENING_BYTES or len(opening) >= MAX_OPENING_PACKETS:
             break
     return opening
 
 
-def has_frequent_keyframes(opening: Sequence[Piece], length_s: float) -> bool:
-    return sum(piece.packet.is_keyframe for piece in opening) > length_s / FREQUENT_KEYFRAME_S
+def has_frequent_keyframes(opening: Sequence[Chunk], length_s: float) -> bool:
+    return sum(chunk.packet.is_keyframe for chunk in opening) > length_s / FREQUENT_KEYFRAME_S
 
 
-def worth_decoding(opening: Sequence[Piece], length_s: float, pixels: int) -> list[Piece]:
+def worth_decoding(opening: Sequence[Chunk], length_s: float, pixels: int) -> list[Chunk]:
     """Return the packets to take samples from. They will all be decoded again."""
-    keys = [piece for piece in opening if piece.packet.is_keyframe]
+    keys = [chunk for chunk in opening if chunk.packet.is_keyframe]
     dear = pixels >= DEAR_PIXELS
     if len(keys) > length_s or (dear and len(keys) >= FEWEST_SAMPLES):
         return [keys[index] for index in spread(len(keys))]
     if not dear:
         return list(opening)
-    stamps_s = [piece.stamp_s for piece in opening if piece.stamp_s is not None]
+    stamps_s = [chunk.stamp_s for chunk in opening if chunk.stamp_s is not None]
     late = sum(stamp_s > stamps_s[0] + SHORT_OPENING_S for stamp_s in stamps_s)
     return list(opening)[: len(opening) - late]
 

@@ -23,7 +23,7 @@ _STATE_THEIR_LENGTH = ("mov", "matroska", "avi", "flv")
 
 
 @dataclass(slots=True)
-class Piece:
+class Chunk:
     """One undecoded frame."""
 
     packet: "av.Packet[VideoStream]"
@@ -35,7 +35,7 @@ class Piece:
     """Seconds since 1970."""
     after_loss: bool = False
     """Packets before this one were dropped."""
-    look: bool = False
+    checkpoint: bool = False
     """A keyframe that is decoded even while the scene is empty."""
 
 
@@ -67,7 +67,7 @@ class FilePackets:
         rate = stream.codec_context.framerate
         self._step_s = 1 / (float(rate) if rate and 1 <= rate <= MAX_FPS else fps)
 
-    def __iter__(self) -> Iterator[Piece]:
+    def __iter__(self) -> Iterator[Chunk]:
         packets = self._demux()
         first = list(islice(packets, JUDGED_PACKETS))
         timed = self._is_timed(first)
@@ -75,11 +75,11 @@ class FilePackets:
         for index, packet in enumerate(chain(first, packets)):
             self._reading.frames += 1
             if not timed:
-                yield Piece(packet, index * self._step_s, False, opened)
+                yield Chunk(packet, index * self._step_s, False, opened)
             elif self._avi:  # It stores no times of display, and FFmpeg's guesses are disordered.
-                yield Piece(packet, (packet.dts or 0) * self._tick_s, False, opened)
+                yield Chunk(packet, (packet.dts or 0) * self._tick_s, False, opened)
             else:
-                yield Piece(packet, display_stamp(packet, self._tick_s), True, opened)
+                yield Chunk(packet, display_stamp(packet, self._tick_s), True, opened)
 
     def close(self) -> None:
         self._container.close()

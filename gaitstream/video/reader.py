@@ -7,12 +7,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Self
 
-from gaitstream.errors import InputError
+from gaitstream.errors import SourceError
 from gaitstream.settings.camera import IngestSettings
 from gaitstream.video.container import open_container
 from gaitstream.video.decoder import Decoder
 from gaitstream.video.feed import Feed
-from gaitstream.video.gate import Gate, with_looks
 from gaitstream.video.opening import (
     FILE_OPENING_S,
     SHORT_OPENING_S,
@@ -21,8 +20,9 @@ from gaitstream.video.opening import (
     spread,
     worth_decoding,
 )
-from gaitstream.video.packets import FilePackets, Piece
+from gaitstream.video.packets import Chunk, FilePackets
 from gaitstream.video.reading import Reading
+from gaitstream.video.skipping import Skipper, with_checkpoints
 from gaitstream.video.source import Source
 from gaitstream.vision.frame import Frame
 
@@ -31,7 +31,7 @@ MAX_PACKETS_BEFORE_KEY = 600
 
 
 class Video:
-    """A context manager. Raises InputError if the source cannot be opened."""
+    """A context manager. Raises SourceError if the source cannot be opened."""
 
     def __init__(
         self,
@@ -53,8 +53,8 @@ class Video:
             else FilePackets(container, stream, settings.fps, self.reading)
         )
         self._opened = datetime.now(UTC).timestamp()
-        self._pieces = with_looks(self._from_first_keyframe())
-        self._read_ahead: deque[Piece] = deque()
+        self._chunks = with_checkpoints(self._from_first_keyframe())
+        self._read_ahead: deque[Chunk] = deque()
         self._skippable = False
 
     def __enter__(self) -> Self:
@@ -70,28 +70,30 @@ class Video:
         if nothing there can be decoded.
         """
         length_s = SHORT_OPENING_S if self._live else FILE_OPENING_S
-        self._read_ahead.extend(read_opening(self._pieces, length_s))
+        self._read_ahead.extend(read_opening(self._chunks, length_s))
         frequent = has_frequent_keyframes(self._read_ahead, length_s)
         self._skippable = frequent and self._decoder.can_scout
-        pieces = worth_decoding(self._read_ahead, length_s, self._pixels)
-        frames = self._decoder.sample(pieces, spread(len(pieces)))
+        chunks = worth_decoding(self._read_ahead, length_s, self._pixels)
+        frames = self._decoder.sample(chunks, spread(len(chunks)))
         step_s = length_s / max(len(frames), 1)
         return [replace(frame, time_s=index * step_s) for index, frame in enumerate(frames)]
 
     def frames(
         self,
         busy: Callable[[], bool] | None = None,
-        stirred: Callable[[Frame], bool] | None = None,
+        has_motion: Callable[[Frame], bool] | None = None,
     ) -> Iterator[Frame]:
-        """Yield the frames in order, then raise InputError for damage or a lost camera.
+        """Yield the frames in order, then raise SourceError for damage or a lost camera.
 
-        After `opening`, and given `busy` and `stirred`, it skips an empty scene: see `Gate`.
+        After `opening`, and given `busy` and `has_motion`, it skips an empty scene: see `Skipper`.
         """
-        if busy and stirred and self._settings.skip_empty and self._skippable:
-            yield from Gate(self._decoder, self.reading, busy, stirred).frames(self._all_pieces())
+        if busy and has_motion and self._settings.skip_empty and self._skippable:
+            yield from Skipper(self._decoder, self.reading, busy, has_motion).frames(
+                self._all_chunks()
+            )
         else:
-            for piece in self._all_pieces():
-                yield from self._decoder.decode(piece)
+            for chunk in self._all_chunks():
+                yield from self._decoder.decode(chunk)
         yield from self._decoder.drain()
         if not self._stop.is_set():
             self._raise_fault()
@@ -103,34 +105,34 @@ class Video:
         A background that learns nothing from such frames, unless they show movement, comes out
         the same whether or not they were decoded.
         """
-        return self._skippable and not self._decoder.at_look
+        return self._skippable and not self._decoder.at_checkpoint
 
     def utc(self, time_s: float) -> datetime:
         """Return when a recent frame was filmed. A file counts from when it was opened."""
         epoch = self._decoder.epoch if self._live else self._opened
         return datetime.fromtimestamp(epoch + time_s, UTC)
 
-    def _from_first_keyframe(self) -> Iterator[Piece]:
+    def _from_first_keyframe(self) -> Iterator[Chunk]:
         """Frames before it refer to pictures that never came, and decode as grey."""
         started = False
-        for index, piece in enumerate(self._packets):
+        for index, chunk in enumerate(self._packets):
             if self._stop.is_set():
                 return
-            started = started or piece.packet.is_keyframe or index >= MAX_PACKETS_BEFORE_KEY
+            started = started or chunk.packet.is_keyframe or index >= MAX_PACKETS_BEFORE_KEY
             if started:
-                yield piece
+                yield chunk
 
-    def _all_pieces(self) -> Iterator[Piece]:
+    def _all_chunks(self) -> Iterator[Chunk]:
         while self._read_ahead:
             yield self._read_ahead.popleft()
-        yield from self._pieces
+        yield from self._chunks
 
     def _raise_fault(self) -> None:
         source, fault, damaged = self._source, self._packets.fault, self.reading.damaged
         if self._live:
-            raise InputError(f"Lost {source}: {fault}.")
+            raise SourceError(source, str(fault), "Lost {}: {}.")
         if not self._decoder.started:
-            raise InputError(f"Cannot read {source}: {fault or 'no frame of it can be decoded'}.")
+            raise SourceError(source, fault or "no frame of it can be decoded")
         if fault or damaged:
             fault = fault or f"{damaged} of its {self.reading.frames} frames are unusable"
-            raise InputError(f"{source} is damaged: {fault}. The rest was used.")
+            raise SourceError(source, fault, "{} is damaged: {}. The rest was used.")

@@ -9,7 +9,7 @@ TOO_LARGE = f"its frames are over the limit of {MAX_PIXELS // 10**6} megapixels"
 
 @dataclass(slots=True)
 class Reading:
-    """How reading a source has gone so far. Other threads may look at it."""
+    """How reading a source has gone so far. Other threads may read it."""
 
     frames: int = 0
     """Frames that came from the source, whatever became of them."""

@@ -12,7 +12,7 @@ from typing import Literal
 from gaitstream.errors import SetupError
 from gaitstream.settings.camera import CameraSettings, ViewOptions
 from gaitstream.settings.root import Settings
-from gaitstream.video.address import Address, is_url, parse_address
+from gaitstream.video.camera_url import CameraUrl, is_url, parse_url
 
 FILE_CAMERA = "file"
 """The camera name of a file or folder that is not a configured camera."""
@@ -26,7 +26,7 @@ class Source:
 
     camera: str
     kind: Literal["file", "folder", "live"]
-    location: str | Address
+    location: str | CameraUrl
     """A path as typed, a local camera, or a network address."""
     options: ViewOptions = field(default_factory=ViewOptions)
 
@@ -53,7 +53,7 @@ def source_from(argument: str, settings: Settings) -> Source:
     ingest = settings.ingest
     options = ViewOptions(rotation=ingest.rotation, pixel_aspect=ingest.pixel_aspect)
     if is_url(argument):
-        address = parse_address(argument)
+        address = parse_url(argument)
         return Source(address.name, "live", address, options)
     source = _local(argument, options)
     near = get_close_matches(argument, settings.cameras, 1, 0.8)
@@ -97,9 +97,7 @@ def _configured(name: str, camera: CameraSettings) -> Source:
     try:
         if not is_url(text):
             return replace(_local(text, options), camera=name)
-        return Source(
-            name, "live", parse_address(text, camera.username, _password(camera)), options
-        )
+        return Source(name, "live", parse_url(text, camera.username, _password(camera)), options)
     except SetupError as error:
         raise SetupError(f"cameras.{name}: {error}") from None
 

@@ -1,1 +1,1 @@
-"""Frames to silhouettes: background model, tracking and cutting out. No I/O."""
+"""Frames to the outlines of tracked bodies; `follower.Follower` is the entry. No I/O."""

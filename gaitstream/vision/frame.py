@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Plane = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+Series = NDArray[np.float64]
 Box = tuple[int, int, int, int]
 """Left, top, right, bottom in pixels of the upright frame. Right and bottom are exclusive."""
 

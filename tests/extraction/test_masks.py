@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 
 from gaitstream.errors import InputError
 from gaitstream.extraction.pipeline import extract
-from gaitstream.extraction.silhouettes import follow_masks, walks_from_masks
+from gaitstream.extraction.silhouettes import MaskExtractor, walks_from_masks
 from gaitstream.extraction.tally import Tally
-from gaitstream.extraction.watcher import MAX_WALKERS
-from gaitstream.gait.drops import Drop
 from gaitstream.gait.walk import MAX_CYCLE_FRAMES, MAX_WALK_CYCLES, SIZE
 from gaitstream.settings.root import Settings
 from gaitstream.synthetic.body import silhouettes
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.video.source import Source, source_from
+from gaitstream.vision.drops import Drop
+from gaitstream.vision.follower import MAX_WALKERS
 from tests.extraction.walks import SLIM, STOUT, finals, likeness
 
 FOLDER = Source("test", "folder", "masks")
@@ -126,7 +126,8 @@ def test_any_masks_give_sound_walks_or_none(seed, shape, fps):
 
 def test_two_walkers_in_masks_are_not_alone():
     masks = whole_frames(Passage(SLIM), Passage(STOUT, rightwards=True), size=(720, 200))
-    walks = finals(follow_masks(masks, FOLDER, 25, Tally()))
+    extractor = MaskExtractor(FOLDER, 25, Tally())
+    walks = finals([each for mask in masks for each in extractor.update(mask)] + extractor.finish())
     assert sorted((walk.walk.direction, walk.alone) for walk in walks) == [
         ("left", False),
         ("right", False),

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 import pytest
 
-from gaitstream.extraction import watcher
 from gaitstream.extraction.silhouettes import walks_from_masks
-from gaitstream.gait.drops import Drop
 from gaitstream.synthetic.body import silhouettes
 from gaitstream.synthetic.scene import OFFSTAGE, Passage, Scene
+from gaitstream.vision import follower
+from gaitstream.vision.drops import Drop
 from tests.extraction.walks import (
     SLIM,
     SMALL,
@@ -86,7 +86,7 @@ def test_a_large_picture_is_searched_less_often_and_loses_no_frame(tmp_path, mon
     scene = Scene((Passage(SLIM, height=0.8, floor=0.93),), size=(1280, 720), seconds=4, noise=0)
     frames = list(scene.frames())
     quick, quick_tally = sightings_in(tmp_path, frames)
-    monkeypatch.setattr(watcher, "SEARCH_S", 0)
+    monkeypatch.setattr(follower, "SEARCH_S", 0)
     full, full_tally = sightings_in(tmp_path, frames)
     assert quick_tally.silhouettes == pytest.approx(full_tally.silhouettes, abs=3)
     assert likeness(quick[-1].walk.gei, full[-1].walk.gei) > 0.95

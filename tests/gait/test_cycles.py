@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gaitstream.gait.cycles import WORTH_A_CYCLE, CycleDetector
 from gaitstream.gait.walk import MAX_CYCLE_FRAMES, SIZE
 from gaitstream.synthetic.body import PLAIN, Person, draw, pose, stride
-from gaitstream.vision.silhouette import outline_of
+from gaitstream.vision.segmentation.outline import outline_of
 
 HEIGHT = 96
 

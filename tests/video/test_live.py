@@ -19,7 +19,7 @@ from gaitstream.settings.root import Settings
 from gaitstream.synthetic.scene import Passage
 from gaitstream.video import feed
 from gaitstream.video.feed import MAX_DELAY_S, MAX_WAITING_BYTES, Backlog
-from gaitstream.video.packets import Piece
+from gaitstream.video.packets import Chunk
 from gaitstream.video.reader import Video
 from gaitstream.video.reading import Reading
 from gaitstream.video.source import source_from
@@ -173,10 +173,10 @@ def test_stopping_is_no_fault(tmp_path, rtsp_server):
     wait_for(lambda: threading.active_count() <= threads + 1)  # The one more is the publisher.
 
 
-def piece(index, size=100, keyframe_every=25):
+def chunk(index, size=100, keyframe_every=25):
     packet = av.Packet(size)
     packet.is_keyframe = index % keyframe_every == 0
-    return Piece(packet, index / 25, True, 0.0)
+    return Chunk(packet, index / 25, True, 0.0)
 
 
 @pytest.mark.parametrize(("size", "keyframe_every"), [(100, 25), (2**20, 1), (2**20, 70)])
@@ -184,10 +184,10 @@ def test_delay_and_memory_are_bounded_and_every_drop_is_counted(size, keyframe_e
     reading, taken = Reading(), []
     backlog = Backlog(reading)
     for index in range(600):  # Processing runs at a fifth of the camera's rate.
-        backlog.put(piece(index, size, keyframe_every), index / 25)
-        if index % 5 == 0 and (next_piece := backlog.take(0)):
-            assert index / 25 - next_piece.stamp_s <= MAX_DELAY_S + keyframe_every / 25
-            taken.append((round(25 * next_piece.stamp_s), next_piece.after_loss))
+        backlog.put(chunk(index, size, keyframe_every), index / 25)
+        if index % 5 == 0 and (next_chunk := backlog.take(0)):
+            assert index / 25 - next_chunk.stamp_s <= MAX_DELAY_S + keyframe_every / 25
+            taken.append((round(25 * next_chunk.stamp_s), next_chunk.after_loss))
         assert (index + 1 - len(taken) - reading.dropped) * size <= MAX_WAITING_BYTES + size
     waiting = list(iter(lambda: backlog.take(0), None))
     assert len(taken) + len(waiting) + reading.dropped == 600

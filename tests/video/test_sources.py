@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gaitstream.errors import SetupError
 from gaitstream.settings.load import load_settings
 from gaitstream.settings.root import Settings
-from gaitstream.video.address import parse_address
+from gaitstream.video.camera_url import parse_url
 from gaitstream.video.clock import Clock
 from gaitstream.video.source import source_from, sources_from
 
@@ -30,8 +30,8 @@ def configured(tmp_path, lines):
 
 @given(passwords)
 def test_a_password_works_as_typed_and_percent_encoded(password):
-    typed = parse_address(f"rtsp://admin:{password}@cam:554/live?channel=1")
-    encoded = parse_address(f"rtsp://admin:{quote(password, safe='')}@cam:554/live?channel=1")
+    typed = parse_url(f"rtsp://admin:{password}@cam:554/live?channel=1")
+    encoded = parse_url(f"rtsp://admin:{quote(password, safe='')}@cam:554/live?channel=1")
     assert password in sent(typed)
     assert sent(encoded)[0] == password
     assert str(typed) == str(encoded) == "rtsp://cam:554/live"

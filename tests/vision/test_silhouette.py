@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaitstream.synthetic.body import Person, silhouettes
-from gaitstream.vision.silhouette import normalise, outline_of, path_of
+from gaitstream.vision.segmentation.outline import outline_of
+from gaitstream.vision.silhouette import normalise, trajectory_of
 
 MASKS = silhouettes(Person(), seconds=1.2)
 
@@ -17,7 +18,7 @@ def normalised(masks, x=0, y=0):
         outline_of(mask, (x, y, x + mask.shape[1], y + len(mask)), index / 25)
         for index, mask in enumerate(masks)
     ]
-    return normalise(outlines, path_of(outlines), 64) > 127
+    return normalise(outlines, trajectory_of(outlines), 64) > 127
 
 
 def overlap(a, b):

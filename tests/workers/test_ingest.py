@@ -19,10 +19,10 @@ from gaitstream.bus.preview import watch
 from gaitstream.bus.queue import Producer
 from gaitstream.events import parse_event
 from gaitstream.extraction.tally import Tally
-from gaitstream.gait.drops import Drop
 from gaitstream.settings.root import Settings
 from gaitstream.synthetic.scene import Passage
 from gaitstream.video.source import sources_from
+from gaitstream.vision.drops import Drop
 from gaitstream.workers.ingest.courier import Courier
 from gaitstream.workers.ingest.quality import Quality
 from gaitstream.workers.ingest.worker import ingest

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from gaitstream.errors import InputError
+from gaitstream.errors import SourceError
 from gaitstream.events import CameraEvent, CameraState, camera_event
+from gaitstream.extraction.extractor import Observation, Observer
 from gaitstream.extraction.pipeline import extract
 from gaitstream.extraction.tally import Tally
-from gaitstream.extraction.watcher import Observer, Seen
 from gaitstream.gait.sighting import Sighting
 from gaitstream.settings.root import Settings
 from gaitstream.timing import Backoff
@@ -90,13 +90,13 @@ class Camera:
             ):
                 self._last_walk_at = sighting.ended_at
                 self._post(sighting)
-        except InputError as error:
-            self._lose(str(error).partition(f"{self.name}: ")[2].rstrip(".") or str(error))
+        except SourceError as error:
+            self._lose(error.reason)
         except Exception:  # One camera's surprise must not stop the others.
             log.exception("Camera %s failed", self.name)
             self._lose("its video could not be processed")
 
-    def _observe(self, frame: Frame, tracks: list[Seen]) -> None:
+    def _observe(self, frame: Frame, tracks: list[Observation]) -> None:
         if not self.showing:
             with self._lock:
                 self.showing = True

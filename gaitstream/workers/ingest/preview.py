@@ -9,7 +9,7 @@ import cv2
 
 from gaitstream.bus.connection import BUS_ERRORS, Bus
 from gaitstream.bus.preview import RENEW_S, Preview, publish, watched
-from gaitstream.extraction.watcher import Seen
+from gaitstream.extraction.extractor import Observation
 from gaitstream.video.thumbnail import thumbnail
 from gaitstream.vision.frame import Frame
 
@@ -25,9 +25,9 @@ class Previews:
     def __init__(self, bus: Bus, cameras: Sequence[str]) -> None:
         self._bus, self._cameras = bus, cameras
         self._watched: set[str] = set()
-        self._latest: dict[str, tuple[Frame, list[Seen]]] = {}
+        self._latest: dict[str, tuple[Frame, list[Observation]]] = {}
 
-    def offer(self, camera: str, frame: Frame, tracks: list[Seen]) -> None:
+    def offer(self, camera: str, frame: Frame, tracks: list[Observation]) -> None:
         if camera in self._watched:
             self._latest[camera] = frame, tracks
 
@@ -42,7 +42,7 @@ class Previews:
                     publish(self._bus, camera, _preview(*self._latest.pop(camera)))
 
 
-def _preview(frame: Frame, tracks: list[Seen]) -> Preview:
+def _preview(frame: Frame, tracks: list[Observation]) -> Preview:
     picture = thumbnail(frame, LONGEST_SIDE_PX)
     height, width = picture.shape[:2]
     across, down = width / frame.luma.shape[1], height / frame.luma.shape[0]

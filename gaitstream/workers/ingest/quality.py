@@ -4,7 +4,7 @@ from collections import Counter, deque
 from dataclasses import dataclass
 
 from gaitstream.extraction.tally import Tally
-from gaitstream.gait.drops import Drop
+from gaitstream.vision.drops import Drop
 
 WINDOW_S = 30.0
 """Rates are taken over this long, which is longer than any camera's keyframe interval."""

@@ -1,0 +1,87 @@
+"""Frames in, sightings out: the steps that video and ready-made masks share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gaitstream.extraction.assembly import ToUtc, WalkAssembler
+from gaitstream.extraction.tally import Tally
+from gaitstream.gait.sighting import Sighting
+from gaitstream.video.source import Source
+from gaitstream.vision.background.model import BackgroundModel
+from gaitstream.vision.drops import Drop
+from gaitstream.vision.follower import Follower
+from gaitstream.vision.frame import Box, Frame
+from gaitstream.vision.segmentation.outline import Outline
+from gaitstream.vision.segmentation.segmenters import Segmenter, segmenter_for
+from gaitstream.vision.tracking.tracker import Track
+from gaitstream.vision.tracking.zones import Zones
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Observation:
+    """One track in one frame, for those who draw it."""
+
+    track: str
+    """The id that its events carry."""
+    number: int
+    """Counts the source's tracks from 1, and unlike the id stays the same through a turn."""
+    box_xyxy: Box
+    outline: Outline | None = None
+    drop: Drop | None = None
+
+
+Observer = Callable[[Frame, list[Observation]], None]
+
+
+class Extractor:
+    """Turns one source's frames into sightings, wherever the frames come from."""
+
+    def __init__(
+        self,
+        source: Source,
+        tally: Tally,
+        utc: ToUtc,
+        background: BackgroundModel,
+        segment: Segmenter | None = None,
+        observer: Observer | None = None,
+    ) -> None:
+        self._source, self._tally, self._utc, self._observer = source, tally, utc, observer
+        zones = Zones(source.options.zone, source.options.ignore)
+        self.follower = Follower(
+            background, segment or segmenter_for(background), zones, tally.drops
+        )
+        self._assemblers: dict[Track, WalkAssembler] = {}
+
+    def busy(self) -> bool:
+        """Say whether something is being followed."""
+        return bool(self._assemblers)
+
+    def update(self, frame: Frame, skippable: bool = False) -> list[Sighting]:
+        """Return the sightings that `frame` completes. For `skippable`, see `Follower.update`."""
+        sightings = self.finish() if frame.restart else []
+        detections = {each.track: each for each in self.follower.update(frame, skippable)}
+        self._tally.frames += 1
+        self._tally.moving += self.follower.moving
+        for track in [track for track in self._assemblers if track not in detections]:
+            sightings += self._assemblers.pop(track).finish()
+        for track in detections:
+            if track not in self._assemblers:
+                self._assemblers[track] = WalkAssembler(self._source, self._tally, self._utc)
+        people = [each for each in self._assemblers.values() if each.promising]
+        observations = []
+        for track, walks in self._assemblers.items():
+            walks.alone &= all(other is walks for other in people)
+            box, outline = detections[track].box, detections[track].outline
+            sightings += walks.see(outline, box, frame) if outline else walks.miss(frame.time_s)
+            track.walked_s = walks.walked_s
+            drop = detections[track].drop or walks.fault
+            observations.append(Observation(walks.track, walks.number, box, outline, drop))
+        if self._observer:
+            self._observer(frame, observations)
+        return sightings
+
+    def finish(self) -> list[Sighting]:
+        """End every track."""
+        self.follower.tracker.reset()
+        ended, self._assemblers = self._assemblers.values(), {}
+        return [sighting for each in ended for sighting in each.finish()]

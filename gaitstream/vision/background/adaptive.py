@@ -1,0 +1,108 @@
+"""The default background model."""
+
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from gaitstream.vision.background.blobs import blobs_of
+from gaitstream.vision.background.model import BackgroundModel, Movement
+from gaitstream.vision.background.scene import Comparison, SceneModel
+from gaitstream.vision.frame import Box, Frame
+from gaitstream.vision.grid import Grid, Image, Samples, planes_of
+
+TILES = (8, 6)
+"""Across and down. People change a few tiles, and light changes most of them."""
+CHANGED_TILE = 0.04
+"""Share of a tile's pixels that must have changed."""
+SUDDEN = 0.4
+"""Share of all tiles that no walker changes anew from one frame to the next."""
+MOSTLY_CHANGED = 0.6
+"""Share of all pixels past which the scene is of no use, however slowly that came about."""
+MAX_RELIGHTING = 30.0
+"""Grey levels. A larger mean change of exposure between two updates is a switch of light."""
+SETTLE_S = 0.7
+"""Lamps and exposure take about this long to settle after a switch."""
+RELEARN_S = 0.19
+"""How often the scene is taken anew meanwhile."""
+REMEMBER_S = 5.0
+"""How long the scene from before is kept, in case it was a flash or a few broken frames."""
+
+
+class AdaptiveModel(BackgroundModel):
+    """Finds movement on a small image, and takes the scene anew when the light switches."""
+
+    def __init__(self) -> None:
+        self._scene: SceneModel | None = None
+        self._former: SceneModel | None = None
+        self._changed_tiles = 0.0
+        self._switched_s = self._relearnt_s = -np.inf
+
+    def prime(self, frames: Sequence[Frame]) -> None:
+        first = [plane.shape for plane in planes_of(frames[0])]
+        alike = [frame for frame in frames if [plane.shape for plane in planes_of(frame)] == first]
+        self._scene, self._former = SceneModel.from_frames(alike), None
+        self._changed_tiles = 1.0  # Whoever is in the first frame has not come suddenly.
+
+    def update(self, frame: Frame, protect: Sequence[Box] = ()) -> Movement:
+        if self._scene is None or not self._scene.suits(frame):
+            self._scene, self._former = SceneModel(planes_of(frame), frame.time_s), None
+        since_s = frame.time_s - self._switched_s
+        if since_s > REMEMBER_S:
+            self._former = None
+        comparison = None if since_s < SETTLE_S else self._scene.compare(frame)
+        if comparison is None or self._switched(comparison, self._changed_tiles):
+            comparison = self._recall(frame)
+        if comparison is None:
+            self._relearn(frame)
+            return Movement(disturbed=True)
+        self._changed_tiles = _changed_tiles(comparison.change.changed)
+        self._scene.accept(frame, comparison, protect)
+        return Movement(blobs_of(comparison.change.solid, self._scene.grid))
+
+    def view(self, grid: Grid) -> Samples:
+        assert self._scene is not None, "update comes first"
+        return self._scene.view(grid)
+
+    def has_motion(self, frame: Frame, ignores: Callable[[Box], bool] = lambda _: False) -> bool:
+        if self._scene is None or not self._scene.suits(frame):
+            return True
+        comparison = self._scene.compare(frame)
+        blobs = blobs_of(comparison.change.solid, self._scene.grid)
+        return self._switched(comparison, self._changed_tiles) or not all(
+            ignores(b.box) for b in blobs
+        )
+
+    @staticmethod
+    def _switched(comparison: Comparison, tiles_before: float) -> bool:
+        changed = comparison.change.changed
+        relighting = (
+            cv2.norm(comparison.expected[0], comparison.fit.stored[0], cv2.NORM_L1) / changed.size
+        )
+        return (
+            relighting > MAX_RELIGHTING
+            or cv2.countNonZero(changed) > MOSTLY_CHANGED * changed.size
+            or _changed_tiles(changed) > tiles_before + SUDDEN
+        )
+
+    def _recall(self, frame: Frame) -> Comparison | None:
+        """Go back to the scene from before the switch, if that fits again."""
+        if self._former is None or self._switched(comparison := self._former.compare(frame), 0.0):
+            return None
+        self._scene, self._former, self._switched_s = self._former, None, -np.inf
+        return comparison
+
+    def _relearn(self, frame: Frame) -> None:
+        if frame.time_s - self._switched_s >= SETTLE_S:
+            self._former, self._switched_s = self._former or self._scene, frame.time_s
+        elif frame.time_s - self._relearnt_s < RELEARN_S:
+            return
+        self._scene = SceneModel(planes_of(frame), frame.time_s)
+        self._relearnt_s, self._changed_tiles = frame.time_s, 0.0
+
+
+def _changed_tiles(changed: Image) -> float:
+    if cv2.countNonZero(changed) < CHANGED_TILE * SUDDEN * changed.size:
+        return 0.0
+    tiles = cv2.resize(changed[::2, ::2] * np.uint8(255), TILES, interpolation=cv2.INTER_AREA)
+    return np.count_nonzero(tiles > 255 * CHANGED_TILE) / tiles.size

@@ -1,0 +1,103 @@
+"""The reference image of the empty scene, and where and how brightly the camera now sees it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from gaitstream.vision.filters import NEUTRAL
+from gaitstream.vision.grid import STILL, Affine, Grid, Image, Samples, moved
+
+MAX_EXPOSURE_ERROR = 1.5
+"""Grey levels by which the stored exposure may lag, to spare a pass over every pixel."""
+LARGE_PIXELS = 800_000
+"""A larger picture learns seldom and in big steps, so whole grey levels are fine enough."""
+MAX_DRIFT = 0.015
+"""Share of the picture's width by which the camera may move before the planes follow it."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Alignment:
+    """How the camera sees the stored planes. Shake moves this, since resampling would blur them."""
+
+    pose: Affine = field(default_factory=lambda: STILL)
+    """Locates the frame's pixels in the planes."""
+    gain: float = 1.0
+    offset: float = 0.0
+
+    def exposed(self, plane: Image, chroma: bool = False, out: Image | None = None) -> Image:
+        """Return a stored plane at the present exposure."""
+        gain, offset = self.gain, self.offset
+        if chroma:
+            gain += offset / NEUTRAL
+            offset = NEUTRAL * (1 - gain)
+        return cv2.addWeighted(plane, gain, plane, 0, offset, out)
+
+    def shown(self, stored: Samples) -> Samples:
+        """Return stored samples at the present exposure."""
+        samples = [self.exposed(plane, index > 0) for index, plane in enumerate(stored)]
+        cv2.threshold(samples[0], 255, 0, cv2.THRESH_TRUNC, samples[0])
+        return samples
+
+    def undone(self, planes: Sequence[Image]) -> list[Image]:
+        """Return a frame's planes as they would be stored."""
+        back = Alignment(gain=1 / self.gain, offset=-self.offset / self.gain)
+        planes = moved(planes, _inverse(self.pose))
+        return [back.exposed(plane, index > 0) for index, plane in enumerate(planes)]
+
+
+class Reference:
+    """Luma, and U and V if there is colour."""
+
+    def __init__(self, planes: Sequence[Image]) -> None:
+        kind = np.uint8 if planes[0].size >= LARGE_PIXELS else np.float32
+        self.planes: Sequence[Image] = [plane.astype(kind, order="C") for plane in planes]
+
+    def view(self, grid: Grid, alignment: Alignment) -> Samples:
+        """Return what the camera would see at the grid's points if nobody were there."""
+        return alignment.shown(grid.sample(self.planes, alignment.pose))
+
+    def catch_up(self, alignment: Alignment) -> Alignment:
+        """Take on a changed exposure or a far drift, and return what is left of `alignment`."""
+        errors = (abs((alignment.gain - 1) * level + alignment.offset) for level in (50, 200))
+        if max(errors) > MAX_EXPOSURE_ERROR:
+            for index, plane in enumerate(self.planes):
+                alignment.exposed(plane, index > 0, plane)
+            alignment = Alignment(alignment.pose)
+        rows, columns = self.planes[0].shape
+        corners = np.array([[0, columns, 0, columns], [0, 0, rows, rows], [1, 1, 1, 1]])
+        if np.abs(alignment.pose @ corners - corners).max() > MAX_DRIFT * columns:
+            self.planes, alignment = (
+                moved(self.planes, alignment.pose),
+                replace(alignment, pose=STILL),
+            )
+        return alignment
+
+    def learn(self, planes: Sequence[Image], pose: Affine, rate: float, where: Image) -> None:
+        """Move `rate` of the way to a frame's planes. `where` is a mask of any resolution."""
+        for plane, stored in zip(moved(planes, _inverse(pose)), self.planes, strict=True):
+            rows, columns = plane.shape
+            # Rows first: repeating whole rows is several times quicker than a 2D resize.
+            wide = cv2.resize(where, (columns, len(where)), interpolation=cv2.INTER_NEAREST)
+            mask = wide[np.arange(rows) * len(where) // rows]
+            new = plane.astype(stored.dtype, copy=False)
+            cv2.copyTo(cv2.addWeighted(new, rate, stored, 1 - rate, 0), mask, stored)
+
+
+def median_of(planes: Sequence[Image]) -> Image:
+    """Return each pixel's median, the brighter of two, at a fraction of `np.median`'s cost.
+
+    >>> median_of([np.full((1, 1), level, np.uint8) for level in (9, 1, 200, 5, 7)]).item()
+    7
+    """
+    rest = list(planes)
+    for _ in range(len(rest) - len(rest) // 2):
+        brightest = rest.pop()
+        for index, plane in enumerate(rest):
+            rest[index], brightest = np.minimum(plane, brightest), np.maximum(plane, brightest)
+    return brightest
+
+
+def _inverse(pose: Affine) -> Affine:
+    return STILL if pose is STILL else np.linalg.inv(pose).astype(np.float64)

@@ -1,0 +1,110 @@
+"""One frame through all of vision: find movement, track it, and cut out each body."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from gaitstream.vision import boxes
+from gaitstream.vision.background.model import BackgroundModel
+from gaitstream.vision.drops import Drop
+from gaitstream.vision.frame import Box, Frame
+from gaitstream.vision.segmentation import framing
+from gaitstream.vision.segmentation.outline import Outline
+from gaitstream.vision.segmentation.segmenters import Segmenter
+from gaitstream.vision.tracking.tracker import Track, Tracker
+from gaitstream.vision.tracking.zones import Zones
+
+MAX_WALKERS = 16
+"""With more bodies in view they hide each other, and the frame is skipped to bound its cost."""
+MIN_FRAME_S = 0.024
+"""Frames closer than this add nothing, so 50 and 60 fps video is cut out at half its rate."""
+SEARCH_S = 0.095
+"""How often a large picture is searched. In that time a walker stays within the cut's margin."""
+LARGE_PIXELS = 300_000
+"""480p and up, where a search costs enough to be worth saving."""
+STAND_S = 120.0
+"""How long a walker may stand before becoming background, as a chair that they left must."""
+MOVING = 0.05
+"""Body heights a second from which a track with no cycle yet is kept out of the background."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Detection:
+    """One track in one frame: its outline, or why it has none, or neither if it was not seen."""
+
+    track: Track
+    box: Box
+    outline: Outline | None
+    drop: Drop | None
+
+
+class Follower:
+    """Follows everything in one camera's view, and counts in `drops` what it cannot use."""
+
+    def __init__(
+        self, background: BackgroundModel, segment: Segmenter, zones: Zones, drops: Counter[Drop]
+    ) -> None:
+        self._background, self._segment = background, segment
+        self._zones, self._drops = zones, drops
+        self.tracker = Tracker(framing.MIN_HEIGHT_PX // 2)
+        self._searched_s = 0.0
+        self.moving = False
+        """Something moved in the latest frame."""
+
+    def has_motion(self, frame: Frame) -> bool:
+        """Say whether anything that counts differs from the background. Learns nothing."""
+        shape = frame.luma.shape
+        return self._background.has_motion(frame, lambda box: self._zones.ignores(box, shape))
+
+    def update(self, frame: Frame, skippable: bool = False) -> list[Detection]:
+        """Return every track that goes on.
+
+        A `skippable` frame might have been left undecoded, so nothing is learnt from it unless
+        it shows movement.
+        """
+        if self.tracker.tracks:
+            due = frame.time_s - self._searched_s >= SEARCH_S or frame.luma.size < LARGE_PIXELS
+        else:
+            self.moving, due = False, not skippable or self.has_motion(frame)
+        if due:
+            self._searched_s = frame.time_s
+            self.tracker.update(self._blobs(frame), frame.time_s)
+        return [self._cut_out(track, frame) for track in self.tracker.tracks]
+
+    def _blobs(self, frame: Frame) -> list[Box]:
+        protect = [
+            t.expected(frame.time_s) for t in self.tracker.tracks if _may_be_person(t, frame)
+        ]
+        movement, shape = self._background.update(frame, protect), frame.luma.shape
+        blobs = [blob.box for blob in movement.blobs if not self._zones.ignores(blob.box, shape)]
+        blobs.sort(key=boxes.height, reverse=True)
+        self.moving = bool(blobs)
+        if movement.disturbed:
+            self._drops[Drop.DISTURBED] += 1
+        elif blobs and boxes.height(blobs[0]) < framing.MIN_HEIGHT_PX // 2:
+            self._drops[Drop.TOO_SMALL] += 1
+        elif sum(map(framing.upright, blobs)) > MAX_WALKERS:
+            self._drops[Drop.CROWD] += 1
+            return []
+        return blobs[: 3 * MAX_WALKERS]
+
+    def _cut_out(self, track: Track, frame: Frame) -> Detection:
+        box, outline, drop = track.expected(frame.time_s), None, None
+        if track.crowded:
+            drop = Drop.MERGED
+        elif track.seen_s == self._searched_s:
+            watched = self._zones.watches(box, frame.luma.shape)
+            drop = framing.box_fault(box, frame) if watched else Drop.OUTSIDE
+            if drop is None and frame.time_s - track.outlined_s >= MIN_FRAME_S:
+                outline, drop = framing.whole_outline(self._segment(frame, box), box, frame)
+        if outline:
+            track.outlined_s = frame.time_s
+        if drop:
+            self._drops[drop] += 1
+        return Detection(track, box, outline, drop)
+
+
+def _may_be_person(track: Track, frame: Frame) -> bool:
+    return frame.time_s - track.walked_s < STAND_S or (
+        abs(complex(*track.velocity)) > MOVING * track.height
+        and boxes.width(track.box) < framing.WIDEST * track.height
+    )

@@ -1,0 +1,86 @@
+"""Whether one frame shows a body whole and large enough to use."""
+
+import numpy as np
+
+from gaitstream.vision import boxes
+from gaitstream.vision.drops import Drop
+from gaitstream.vision.frame import Box, Frame, Series
+from gaitstream.vision.segmentation.outline import Outline, outline_of
+from gaitstream.vision.segmentation.segmenters import Cutout
+
+MIN_HEIGHT_PX = 40
+"""Below this a leg is under three pixels wide."""
+WIDEST = 1.2
+"""Width over height of a full stride with its shadow. Anything wider is not worth cutting out."""
+REACH = 0.27
+"""Body heights from the trunk to a striding toe. What touches the side from further is shadow."""
+REMNANT = 0.65
+"""An outline under this share of its blob's height is a scrap of body or shadow."""
+FOOT = 1.15
+"""Feet are this many times wider than ankles, so a body that ends wider has not lost them."""
+HEAD = 0.7
+"""A head is narrower than this share of the chest, so a body that starts wider has lost it."""
+GRAZE = 0.1
+"""Share of body height along which a head or a foot may graze the picture's edge."""
+RIM = 0.02
+"""Share of the picture's height by which a blob, found on a coarse grid, stops short of an edge."""
+EDGE_ROWS = 3
+"""Rows of a mask that count as its edge, since the outermost may be ragged."""
+
+
+def upright(box: Box) -> bool:
+    """Say whether a blob's size and shape could be a walker's."""
+    height = boxes.height(box)
+    return height >= MIN_HEIGHT_PX and boxes.width(box) < WIDEST * height
+
+
+def box_fault(box: Box, frame: Frame) -> Drop | None:
+    """Return why a blob is not worth cutting out."""
+    at_side = any(_sides_touched(box, frame))
+    if upright(box):
+        sliver = boxes.width(box) < 1.3 * REACH * boxes.height(box)
+        return Drop.AT_SIDE if at_side and sliver else None
+    if at_side:
+        return Drop.AT_SIDE
+    return Drop.TOO_SMALL if boxes.height(box) < MIN_HEIGHT_PX else Drop.SHAPE
+
+
+def whole_outline(cutout: Cutout, box: Box, frame: Frame) -> tuple[Outline | None, Drop | None]:
+    """Return the outline of the body in the blob `box`, or else why it is not whole."""
+    mask, (rows, columns) = cutout.mask.view(np.uint8), frame.luma.shape
+    outline = outline_of(mask, cutout.region, frame.time_s)
+    if outline is None:
+        return None, Drop.BLANK
+    if outline.bottom - outline.top < REMNANT * boxes.height(box):
+        return None, Drop.SHAPE
+    reach = REACH * boxes.height(box)
+    left, right = _sides_touched(box, frame)
+    beyond = columns - outline.centre
+    if (left and outline.centre < reach) or (right and beyond < reach):
+        return None, Drop.AT_SIDE
+    if outline.top < outline.pixel_xy[1] / 2 and _lacks_head(_widths(outline)):
+        return None, Drop.HEAD_CUT
+    at_bottom = outline.bottom > rows - outline.pixel_xy[1] / 2 and rows - box[3] < RIM * rows
+    if at_bottom and _lacks_feet(_widths(outline)):
+        return None, Drop.FEET_CUT
+    return outline, None
+
+
+def _widths(outline: Outline) -> Series:
+    """Return how much of each row is filled, in body heights."""
+    pixel = outline.pixel_xy[0] / (outline.bottom - outline.top)
+    return np.asarray(np.count_nonzero(outline.mask, axis=1) * pixel)
+
+
+def _lacks_head(widths: Series) -> bool:
+    chest = widths[len(widths) // 5 : len(widths) // 3 + 1].mean()
+    return bool(widths[:EDGE_ROWS].max() > max(GRAZE, HEAD * chest))
+
+
+def _lacks_feet(widths: Series) -> bool:
+    return bool(GRAZE < widths[-EDGE_ROWS:].max() < FOOT * widths[-len(widths) // 10])
+
+
+def _sides_touched(box: Box, frame: Frame) -> tuple[bool, bool]:
+    rows, columns = frame.luma.shape
+    return box[0] < RIM * rows, columns - box[2] < RIM * rows

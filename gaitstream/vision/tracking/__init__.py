@@ -1,0 +1,1 @@
+"""Keep each moving body apart from the others, from frame to frame."""
