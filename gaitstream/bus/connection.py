@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Self, overload
+from typing import Any, Self
 
 import redis
 from redis.backoff import NoBackoff
@@ -69,22 +69,19 @@ class Bus:
         self.redis.close()
 
 
-@overload
-def connect(settings: Settings, *, required: Literal[True] = True) -> Bus: ...
-@overload
-def connect(settings: Settings, *, required: bool) -> Bus | None: ...
-def connect(settings: Settings, *, required: bool = True) -> Bus | None:
-    """Connect to the named server, or else to the one that `run` started in the state folder.
+def connect(settings: Settings) -> Bus:
+    if bus := connect_if_any(settings):
+        return bus
+    raise SetupError(NO_SERVER)
 
-    Raise SetupError if a named server does not answer, or if there is none and one is `required`.
-    """
+
+def connect_if_any(settings: Settings) -> Bus | None:
+    """Connect to the named server, which must answer, or else to any that `run` has started."""
     if url := named_url(settings.redis):
         return open_bus(url, settings.redis)
     for url in private_urls():
         with suppress(SetupError):  # A server that was killed leaves its address behind.
             return open_bus(url, settings.redis, private=True)
-    if required:
-        raise SetupError(NO_SERVER)
     return None
 
 

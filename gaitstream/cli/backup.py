@@ -36,7 +36,7 @@ def backup(file: Path, force: bool) -> None:
 @yes_option
 @redis_option
 @config_option
-def restore(file: Path, include_erased: bool, yes: bool, redis: str | None) -> None:
+def restore(file: Path, include_erased: bool, yes: bool) -> None:
     """Replace the enrolled people with those in a backup.
 
     The backup's history is merged into the present one. People who were erased here since the
@@ -45,7 +45,7 @@ def restore(file: Path, include_erased: bool, yes: bool, redis: str | None) -> N
     from gaitstream.enrolment import erasure
     from gaitstream.gallery import backup as backups
 
-    settings = settings_from({"redis.url": redis})
+    settings = settings_from()
     with open_gallery() as gallery:
         with backups.opened_backup(gallery, file) as saved:
             plan = backups.plan_restore(gallery, saved, include_erased=include_erased)

@@ -3,51 +3,52 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.decorators import FC
 
 from gaitstream.settings.choices import METHODS
 
 if TYPE_CHECKING:
     from gaitstream.settings.root import Settings
 
-_CONFIG = "gaitstream.config"
+
+def setting_option(flag: str, key: str, **attributes: Any) -> Callable[[FC], FC]:
+    """Return an option whose value goes to `settings_from`, not to the command's function."""
+
+    def remember(ctx: click.Context, _: click.Parameter, value: object) -> None:
+        if value is not None:
+            ctx.meta.setdefault(__name__, {})[key] = value
+
+    return click.option(flag, expose_value=False, callback=remember, **attributes)
 
 
-def _remember_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
-    if path is not None:
-        ctx.meta[_CONFIG] = path
-
-
-config_option = click.option(
-    "--config",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    expose_value=False,
-    callback=_remember_config,
-    help="YAML settings. Default: the file that GAITSTREAM_CONFIG names.",
+_CONFIG_HELP = "YAML settings. Default: the file that GAITSTREAM_CONFIG names."
+_FPS_HELP = "Frame rate of folders of silhouettes.  [default: 25]"
+_METHOD_HELP = "Recognition method.  [default: combined]"
+_PORT_HELP = "The dashboard's port.  [default: 8750]"
+config_option = setting_option(
+    "--config", "config", type=click.Path(), metavar="FILE", help=_CONFIG_HELP
 )
+fps_option = setting_option("--fps", "ingest.fps", type=float, help=_FPS_HELP)
+method_option = setting_option(
+    "--method", "recognition.method", type=click.Choice(METHODS), help=_METHOD_HELP
+)
+port_option = setting_option("--port", "api.port", type=int, help=_PORT_HELP)
+redis_option = setting_option("--redis", "redis.url", metavar="URL", help="The Redis server.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
-redis_option = click.option("--redis", metavar="URL", help="The Redis server.")
-fps_option = click.option(
-    "--fps", type=float, help="Frame rate of folders of silhouettes.  [default: 25]"
-)
-method_option = click.option(
-    "--method",
-    type=click.Choice(METHODS),
-    help="Recognition method.  [default: combined]",
-)
 
 
-def settings_from(flags: Mapping[str, Any] | None = None) -> Settings:
-    """Load the running command's settings and start the log. `flags` has dotted keys."""
+def settings_from() -> Settings:
+    """Load the running command's settings, and start the log."""
     from gaitstream.logs import start_logging
     from gaitstream.settings.load import load_settings
 
-    config = click.get_current_context().meta.get(_CONFIG) or os.environ.get("GAITSTREAM_CONFIG")
+    flags = dict(click.get_current_context().meta.get(__name__, {}))
+    config = flags.pop("config", None) or os.environ.get("GAITSTREAM_CONFIG")
     settings = load_settings(Path(config) if config else None, flags)
     start_logging(settings.log)
     return settings

@@ -18,8 +18,8 @@ from gaitstream.synthetic.cast import Clip
 CAVEAT = "The footage is generated. It shows the pipeline at work, and is no evidence of accuracy."
 
 
-def play(folder: Path, serve: bool, port: int | None, as_json: bool) -> int:
-    settings = settings_from({"api.port": port})
+def play(folder: Path, serve: bool, as_json: bool) -> int:
+    settings = settings_from()
 
     events: list[Event] = []
 

@@ -59,9 +59,7 @@ def enroll(
     consent: str | None,
     expires: str | None,
     yes: bool,
-    fps: float | None,
     as_json: bool,
-    redis: str | None,
 ) -> None:
     """Add walks of someone who has agreed to it.
 
@@ -70,35 +68,30 @@ def enroll(
     """
     from gaitstream.cli import enrolling
     from gaitstream.enrolment import changes
-    from gaitstream.enrolment.changes import Offer
-    from gaitstream.enrolment.named_walks import find_named_walks
+    from gaitstream.enrolment.named_walks import NamedWalks, find_named_walks
     from gaitstream.gallery.names import clean_name
 
     if sum(map(bool, (walks, folder, camera, tracks))) != 1 or (name is None) != bool(folder):
         raise SetupError(USAGE)
     if name and walks:
         _refuse_slips(name, walks)
-    terms = enrolling.Terms(consent=consent, expires_on=parse_day(expires) if expires else None)
-    settings = settings_from({"ingest.fps": fps, "redis.url": redis})
+    settings = settings_from()
 
     try:
-        changes.check_terms(**terms)
+        terms = changes.Terms(consent, parse_day(expires) if expires else None)
         name = None if name is None else clean_name(name)
     except InputError as error:
         raise SetupError(str(error)) from None
     with open_gallery() as gallery:
         if name is not None and camera:
             chosen = enrolling.confirm(gallery, settings, name, camera, count, wait, yes)
-            offers = [Offer(name, w.walk, w.camera, track=w.track) for w in chosen]
-            result = changes.enrol(gallery, settings, offers, **terms)
+            offers = [changes.Offer(name, w.walk, w.camera, track=w.track) for w in chosen]
+            result = changes.enrol(gallery, settings, offers, terms)
         elif name is not None and tracks:
-            result = changes.enrol_recent(gallery, settings, name, tracks, **terms)
-        elif name is not None:
-            result = enrolling.from_files(
-                gallery, settings, [(name, walk) for walk in walks], terms
-            )
+            result = changes.enrol_recent(gallery, settings, name, tracks, terms)
         else:
-            found = find_named_walks(Path(str(folder)))
+            given = NamedWalks([(name, walk) for walk in walks]) if name else None
+            found = given or find_named_walks(Path(str(folder)))
             result = enrolling.from_files(gallery, settings, found.walks, terms)
             result.refused[:0] = found.problems
     enrolling.tell(result, as_json)

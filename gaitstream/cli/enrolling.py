@@ -1,15 +1,13 @@
 """The terminal's side of an enrolment: progress, questions and the outcome."""
 
 from contextlib import closing
-from datetime import date
-from typing import TypedDict
 
 import click
 
 from gaitstream.cli.bars import Bars
 from gaitstream.cli.records import ask, print_json
 from gaitstream.enrolment.camera import watch_camera
-from gaitstream.enrolment.changes import Enrolment
+from gaitstream.enrolment.changes import Enrolment, Terms
 from gaitstream.enrolment.files import enrol_files
 from gaitstream.enrolment.models import current_model
 from gaitstream.errors import InputError, report
@@ -23,11 +21,6 @@ ADVICE_SHOWN = 20
 """Lines of advice, beyond which a large import would scroll its errors away."""
 
 
-class Terms(TypedDict):
-    consent: str | None
-    expires_on: date | None
-
-
 def from_files(
     gallery: Gallery, settings: Settings, inputs: list[tuple[str, str]], terms: Terms
 ) -> Enrolment:
@@ -37,9 +30,9 @@ def from_files(
             gallery,
             settings,
             inputs,
+            terms,
             on_progress=lambda done: bars.update(reading, completed=done),
             on_fit=lambda: bars.add_task("Fitting the model", total=None),
-            **terms,
         )
 
 

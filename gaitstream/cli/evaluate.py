@@ -58,7 +58,6 @@ def evaluate(
     classifiers: tuple[str, ...],
     galleries: int,
     out: Path,
-    fps: float | None,
     as_json: bool,
 ) -> None:
     """Measure accuracy on FOLDER: CASIA-B, CASIA-A, or your own walks as <name>/<walk>.
@@ -72,7 +71,7 @@ def evaluate(
     from gaitstream.evaluation import report as evaluation
     from gaitstream.evaluation.saving import as_json_text, check_writable, save
 
-    settings = settings_from({"ingest.fps": fps})
+    settings = settings_from()
     methods = METHODS if "all" in methods else methods
     request = evaluation.Request(folder, galleries, methods, classifiers, views, enroll, probe)
     check_writable(out)

@@ -27,7 +27,6 @@ def events(
     count: int | None,
     idle: float | None,
     schema: bool,
-    redis: str | None,
 ) -> None:
     """Follow events as they happen."""
     from gaitstream.cli.event_text import event_line
@@ -37,7 +36,7 @@ def events(
     if schema:
         click.echo(json.dumps(event_schema(), indent=2))
         return
-    settings = settings_from({"redis.url": redis})
+    settings = settings_from()
     with (
         suppress(KeyboardInterrupt),
         Subscriber(name, from_start=from_start, idle_s=idle, settings=settings) as subscriber,

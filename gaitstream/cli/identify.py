@@ -20,7 +20,7 @@ from gaitstream.errors import report
 @fps_option
 @json_option
 @config_option
-def identify(walks: tuple[str, ...], method: str | None, fps: float | None, as_json: bool) -> None:
+def identify(walks: tuple[str, ...], as_json: bool) -> None:
     """Say who walks in videos or folders of silhouettes.
 
     Gives the same events as `run`, with no Redis, and keeps no history.
@@ -30,7 +30,7 @@ def identify(walks: tuple[str, ...], method: str | None, fps: float | None, as_j
     from gaitstream.extraction.pool import Finished
     from gaitstream.workers.identify import identify
 
-    settings = settings_from({"recognition.method": method, "ingest.fps": fps})
+    settings = settings_from()
 
     status = 0
     with Bars() as bars:

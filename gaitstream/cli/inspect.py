@@ -32,12 +32,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @json_option
 @config_option
 def inspect(
-    argument: str,
-    sheet: Path,
-    video: Path | None,
-    seconds: float | None,
-    fps: float | None,
-    as_json: bool,
+    argument: str, sheet: Path, video: Path | None, seconds: float | None, as_json: bool
 ) -> None:
     """Show what each stage saw, and why a walk was dropped.
 
@@ -49,7 +44,7 @@ def inspect(
     from gaitstream.inspection.sheet import draw_sheet
     from gaitstream.video.source import source_from
 
-    settings = settings_from({"ingest.fps": fps})
+    settings = settings_from()
     source = source_from(argument, settings)
     _check_output(sheet, ".png", source.path)
     if video:

@@ -45,20 +45,11 @@ def list_people(as_json: bool) -> None:
     if as_json:
         print_json(found)
     elif found:
-        print_table(
-            ("Name", "Walks", "Directions", "Consent", "Expires", "Id"),
-            (
-                (
-                    p.name,
-                    p.walks,
-                    ", ".join(p.directions),
-                    p.consent and "noted",
-                    p.expires_on,
-                    p.id,
-                )
-                for p in found
-            ),
-        )
+        rows = [
+            (p.name, p.walks, ", ".join(p.directions), p.consent and "noted", p.expires_on, p.id)
+            for p in found
+        ]
+        print_table(("Name", "Walks", "Directions", "Consent", "Expires", "Id"), rows)
     else:
         click.echo("Nobody is enrolled. Start with `gaitstream enroll NAME WALK...`.")
 
@@ -115,11 +106,11 @@ def check(names: tuple[str, ...], as_json: bool) -> None:
 @click.argument("new_name")
 @redis_option
 @config_option
-def rename(name: str, new_name: str, redis: str | None) -> None:
+def rename(name: str, new_name: str) -> None:
     """Change a name. The id stays, and the history follows."""
     from gaitstream.enrolment import changes
 
-    settings = settings_from({"redis.url": redis})
+    settings = settings_from()
     with open_gallery() as gallery:
         person = find(gallery, name)
         warning = changes.rename(gallery, settings, person.id, new_name)
@@ -158,11 +149,11 @@ def expire(name: str, day: str) -> None:
 @click.argument("walk_id", type=int)
 @redis_option
 @config_option
-def remove_walk(walk_id: int, redis: str | None) -> None:
+def remove_walk(walk_id: int) -> None:
     """Remove one walk, by its number in `people show`."""
     from gaitstream.enrolment import changes
 
-    settings = settings_from({"redis.url": redis})
+    settings = settings_from()
     with open_gallery() as gallery:
         warning = changes.remove_walk(gallery, settings, walk_id)
     click.echo(f"Removed walk {walk_id}.")
@@ -195,11 +186,11 @@ def export(name: str, file: Path, force: bool) -> None:
 @yes_option
 @redis_option
 @config_option
-def forget(name: str, yes: bool, redis: str | None) -> None:
+def forget(name: str, yes: bool) -> None:
     """Erase a person from the gallery, the history and Redis."""
     from gaitstream.enrolment import erasure
 
-    settings = settings_from({"redis.url": redis})
+    settings = settings_from()
     with open_gallery() as gallery:
         person = find(gallery, name)
         what = f"{person.name}, with {count(person.walks, 'walk')} and their history"
@@ -218,14 +209,14 @@ def forget(name: str, yes: bool, redis: str | None) -> None:
 @people.command()
 @redis_option
 @config_option
-def purge(redis: str | None) -> None:
+def purge() -> None:
     """Erase whoever has expired, and finish all erasures.
 
     `run` and `worker deliver` do this by themselves.
     """
     from gaitstream.enrolment import erasure
 
-    settings = settings_from({"redis.url": redis})
+    settings = settings_from()
     with Gallery.open() as gallery:
         if unfinished := erasure.finish(gallery, settings):
             raise SetupError(unfinished)

@@ -9,6 +9,8 @@ from gaitstream.cli.common import (
     fps_option,
     json_option,
     method_option,
+    port_option,
+    setting_option,
     settings_from,
 )
 
@@ -26,24 +28,18 @@ MAX_WORKERS = 64
     help="Recognition workers.",
 )
 @click.option("--serve", is_flag=True, help="Serve the HTTP API and the dashboard too.")
-@click.option("--port", type=int, help="The dashboard's port.  [default: 8750]")
-@click.option(
-    "--redis", metavar="URL", help="The Redis server, or `memory`.  [default: a private server]"
+@port_option
+@setting_option(
+    "--redis",
+    "redis.url",
+    metavar="URL",
+    help="The Redis server, or `memory`.  [default: a private server]",
 )
 @method_option
 @fps_option
 @json_option
 @config_option
-def run(
-    sources: tuple[str, ...],
-    workers: int,
-    serve: bool,
-    port: int | None,
-    redis: str | None,
-    method: str | None,
-    fps: float | None,
-    as_json: bool,
-) -> None:
+def run(sources: tuple[str, ...], workers: int, serve: bool, as_json: bool) -> None:
     """Run every worker on this machine, and print the events.
 
     A SOURCE is a video file, a folder of silhouettes, a camera's URL or a configured camera's
@@ -55,8 +51,7 @@ def run(
     from gaitstream.processes import stop_on_signals
     from gaitstream.supervisor import pipeline
 
-    flags = {"redis.url": redis, "api.port": port, "recognition.method": method, "ingest.fps": fps}
-    settings = settings_from(flags)
+    settings = settings_from()
 
     with Bars() as bars:
         status = pipeline.run(

@@ -2,15 +2,23 @@
 
 import click
 
-from gaitstream.cli.common import config_option, redis_option, settings_from
+from gaitstream.cli.common import (
+    config_option,
+    port_option,
+    redis_option,
+    setting_option,
+    settings_from,
+)
 
 
 @click.command()
-@click.option("--host", metavar="ADDRESS", help="Where to listen.  [default: 127.0.0.1]")
-@click.option("--port", type=int, help="The TCP port.  [default: 8750]")
+@setting_option(
+    "--host", "api.host", metavar="ADDRESS", help="Where to listen.  [default: 127.0.0.1]"
+)
+@port_option
 @redis_option
 @config_option
-def serve(host: str | None, port: int | None, redis: str | None) -> None:
+def serve() -> None:
     """Serve the HTTP API and the dashboard.
 
     The token is GAITSTREAM_API_TOKEN. With none set, one is generated into the state folder.
@@ -18,6 +26,6 @@ def serve(host: str | None, port: int | None, redis: str | None) -> None:
     """
     from gaitstream.web import server
 
-    settings = settings_from({"api.host": host, "api.port": port, "redis.url": redis})
+    settings = settings_from()
 
     server.serve(settings)

@@ -20,7 +20,7 @@ from gaitstream.cli.common import config_option, json_option, redis_option, sett
 )
 @redis_option
 @config_option
-def status(as_json: bool, prometheus: bool, role: str | None, redis: str | None) -> None:
+def status(as_json: bool, prometheus: bool, role: str | None) -> None:
     """Show the health of cameras, queue and workers.
 
     Exits with 0 when healthy, 1 when it lists a problem, and 2 when Redis does not answer.
@@ -34,7 +34,7 @@ def status(as_json: bool, prometheus: bool, role: str | None, redis: str | None)
     from gaitstream.cli.status_text import status_lines
     from gaitstream.workers.health import check_health, only_local
 
-    settings = settings_from({"redis.url": redis})
+    settings = settings_from()
 
     with connect(settings) as bus, errors_as_one_line(bus):
         state = check_health(bus)
@@ -53,12 +53,12 @@ def status(as_json: bool, prometheus: bool, role: str | None, redis: str | None)
 @click.option("--discard", is_flag=True, help="Delete them instead.")
 @redis_option
 @config_option
-def replay(discard: bool, redis: str | None) -> None:
+def replay(discard: bool) -> None:
     """Queue the messages that were set aside again."""
     from gaitstream.bus import aside
     from gaitstream.bus.connection import connect, errors_as_one_line
 
-    settings = settings_from({"redis.url": redis})
+    settings = settings_from()
 
     with connect(settings) as bus, errors_as_one_line(bus):
         count = aside.discard(bus) if discard else aside.replay(bus)

@@ -24,7 +24,7 @@ def worker() -> None:
 @fps_option
 @redis_option
 @config_option
-def ingest(arguments: tuple[str, ...], fps: float | None, redis: str | None) -> None:
+def ingest(arguments: tuple[str, ...]) -> None:
     """Find walks in video, and queue them.
 
     With no SOURCE, all configured cameras are read. With files only, it exits once all is queued.
@@ -32,7 +32,7 @@ def ingest(arguments: tuple[str, ...], fps: float | None, redis: str | None) -> 
     from gaitstream.cli.bars import Bars
     from gaitstream.video.source import sources_from
 
-    settings = settings_from({"redis.url": redis, "ingest.fps": fps})
+    settings = settings_from()
     sources = sources_from(arguments, settings)
     with Bars() as bars:
         _work("ingest", settings, sources=sources, on_progress=bars.share("Reading"))
@@ -42,20 +42,20 @@ def ingest(arguments: tuple[str, ...], fps: float | None, redis: str | None) -> 
 @click.option("--drain", is_flag=True, help="Exit once nothing is queued or pending.")
 @redis_option
 @config_option
-def recognize(drain: bool, redis: str | None) -> None:
+def recognize(drain: bool) -> None:
     """Turn queued walks into events. Needs only Redis, which also brings it the model."""
-    _work("recognize", settings_from({"redis.url": redis}), drain=drain)
+    _work("recognize", settings_from(), drain=drain)
 
 
 @worker.command()
 @redis_option
 @config_option
-def deliver(redis: str | None) -> None:
+def deliver() -> None:
     """Keep the history, and feed MQTT and webhooks.
 
     Run one, beside the gallery. It also publishes the model whenever Redis lacks it.
     """
-    _work("deliver", settings_from({"redis.url": redis}))
+    _work("deliver", settings_from())
 
 
 def _work(role: str, settings: Settings, **options: Any) -> NoReturn:

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Generator
 
-from gaitstream.bus.connection import connect
+from gaitstream.bus.connection import connect_if_any
 from gaitstream.bus.snapshot import is_delivering, snapshot
 from gaitstream.enrolment.models import with_known_prefix
 from gaitstream.errors import SetupError
@@ -49,7 +49,7 @@ def watch_camera(gallery: Gallery, settings: Settings, camera: str, seconds: flo
 
 def _running_cameras(settings: Settings) -> set[str]:
     """Return the cameras whose walks reach this gallery."""
-    bus = connect(settings, required=False)
+    bus = connect_if_any(settings)
     if bus is None:
         return set()
     with bus:

@@ -38,6 +38,21 @@ class Offer:
 
 
 @dataclass(frozen=True)
+class Terms:
+    """What people agreed to. A bad note or date is refused here, before the slow work."""
+
+    consent: str | None = None
+    expires_on: date | None = None
+
+    def __post_init__(self) -> None:
+        people.clean_consent(self.consent)
+        people.check_expiry(self.expires_on)
+
+
+NO_TERMS = Terms()
+
+
+@dataclass(frozen=True)
 class Added:
     person: Person
     walks: int
@@ -63,13 +78,11 @@ def enrol(
     gallery: Gallery,
     settings: Settings,
     offers: Iterable[Offer],
+    terms: Terms = NO_TERMS,
     *,
-    consent: str | None = None,
-    expires_on: date | None = None,
     on_fit: Callable[[], object] = lambda: None,
 ) -> Enrolment:
-    """Add walks, refit and publish. `consent` and `expires_on` go to everyone in `offers`."""
-    check_terms(consent, expires_on)
+    """Add walks, refit and publish. `terms` go to everyone in `offers`."""
     result = Enrolment()
     with gallery.lock():
         erase_expired(gallery)
@@ -82,7 +95,7 @@ def enrol(
             recogniser = models.fit(everything, settings)
             result.advice = advise(recogniser, everything, list(counts), names)
         with gallery.transaction():
-            result.added = _save(gallery, fresh, counts, names, concerned, consent, expires_on)
+            result.added = _save(gallery, fresh, counts, names, concerned, terms)
         if fresh:
             try:
                 models.cache(gallery, settings, recogniser)
@@ -93,20 +106,14 @@ def enrol(
 
 
 def enrol_recent(
-    gallery: Gallery,
-    settings: Settings,
-    name: str,
-    tracks: Sequence[str],
-    *,
-    consent: str | None = None,
-    expires_on: date | None = None,
+    gallery: Gallery, settings: Settings, name: str, tracks: Sequence[str], terms: Terms = NO_TERMS
 ) -> Enrolment:
     """Enrol walks from the history, while their silhouettes are still kept."""
     recent = [silhouettes.load_recent(gallery, track) for track in tracks]
     if not all(walk.alone for walk in recent):
         raise ConflictError("Someone else was in view during that walk. Choose a lone one.")
     offers = [Offer(name, one.walk, one.camera, track=one.track) for one in recent]
-    return enrol(gallery, settings, offers, consent=consent, expires_on=expires_on)
+    return enrol(gallery, settings, offers, terms)
 
 
 def remove_walk(gallery: Gallery, settings: Settings, walk_id: int) -> str | None:
@@ -131,12 +138,6 @@ def advice_for(
         enrolled = list(silhouettes.load_all(gallery))
     asked = list(model.names) if person_ids is None else person_ids
     return advise(model.recogniser, enrolled, asked, model.names)
-
-
-def check_terms(consent: str | None, expires_on: date | None) -> None:
-    """Refuse a bad note or date before the slow work, not after it."""
-    people.clean_consent(consent)
-    people.check_expiry(expires_on)
 
 
 def _sort_out(
@@ -180,8 +181,7 @@ def _save(
     counts: Mapping[str, int],
     names: Mapping[str, str],
     concerned: Iterable[str],
-    consent: str | None,
-    expires_on: date | None,
+    terms: Terms,
 ) -> list[Added]:
     known = people.names(gallery)
     for person_id, number in counts.items():
@@ -191,10 +191,10 @@ def _save(
     for offer, walk in fresh.items():
         silhouettes.add(gallery, walk, offer.source, offer.track, offer.recording)
     for person_id in concerned:
-        if consent:
-            people.set_consent(gallery, person_id, consent)
-        if expires_on:
-            people.set_expiry(gallery, person_id, expires_on)
+        if terms.consent:
+            people.set_consent(gallery, person_id, terms.consent)
+        if terms.expires_on:
+            people.set_expiry(gallery, person_id, terms.expires_on)
     if fresh:
         gallery.advance()
     return [Added(people.find(gallery, who), n, who not in known) for who, n in counts.items()]

@@ -7,7 +7,7 @@ repeated, and is, until it has succeeded once.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gaitstream.bus.connection import BUS_ERRORS, Bus, connect
+from gaitstream.bus.connection import BUS_ERRORS, Bus, connect_if_any
 from gaitstream.bus.erasure import clean_streams, rewrite_append_only_file
 from gaitstream.bus.models import published_gallery, recipe_of, withdraw_model
 from gaitstream.bus.outbox import emit, expire_events
@@ -92,7 +92,7 @@ def _clean_chosen_server(gallery: Gallery, settings: Settings, traces: Traces | 
     """Clean the server that the settings lead to, if there is anything to clean."""
     if not erasure.unfinished(gallery, "redis"):
         return
-    if bus := connect(settings, required=False):
+    if bus := connect_if_any(settings):
         with bus:
             _clean(gallery, bus, traces)
     elif address := gallery.recall("redis_address"):

@@ -1,10 +1,9 @@
 """Enrol from videos and folders of silhouettes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import date
 from hashlib import sha256
 
-from gaitstream.enrolment.changes import Enrolment, Offer, check_terms, enrol
+from gaitstream.enrolment.changes import NO_TERMS, Enrolment, Offer, Terms, enrol
 from gaitstream.errors import SetupError
 from gaitstream.extraction.files import extract_files
 from gaitstream.gallery import people, silhouettes, walks
@@ -24,9 +23,8 @@ def enrol_files(
     gallery: Gallery,
     settings: Settings,
     inputs: Sequence[tuple[str, Source | str]],
+    terms: Terms = NO_TERMS,
     *,
-    consent: str | None = None,
-    expires_on: date | None = None,
     labels: Mapping[str, str] | None = None,
     on_progress: Callable[[float], None] | None = None,
     on_fit: Callable[[], object] = lambda: None,
@@ -36,9 +34,8 @@ def enrol_files(
     `labels` maps a path to what to call it, as for an upload in a temporary file.
     `on_progress` is as for `extract_files`.
     """
-    check_terms(consent, expires_on)
     offers, refused = _read_offers(gallery, settings, inputs, labels or {}, on_progress)
-    result = enrol(gallery, settings, offers, consent=consent, expires_on=expires_on, on_fit=on_fit)
+    result = enrol(gallery, settings, offers, terms, on_fit=on_fit)
     result.refused[:0] = refused
     asked = {name_key(name): clean_name(name) for name, _ in inputs}
     if len(asked) > 1:  # Among many, it is easy to miss that all of one person's walks failed.

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from hashlib import sha256
 
-from gaitstream.bus.connection import BUS_ERRORS, Bus, connect
+from gaitstream.bus.connection import BUS_ERRORS, Bus, connect_if_any
 from gaitstream.bus.models import (
     NamedModel,
     decode_model,
@@ -82,7 +82,7 @@ def ensure_published(gallery: Gallery, settings: Settings, bus: Bus) -> None:
 def publish(gallery: Gallery, settings: Settings) -> str | None:
     """Publish after a change, if there is a Redis. Return a warning if it could not be done."""
     try:
-        if bus := connect(with_known_prefix(gallery, settings), required=False):
+        if bus := connect_if_any(with_known_prefix(gallery, settings)):
             with bus:
                 if _service_differs(gallery, settings, bus):
                     return (

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gaitstream.bus.server import server_program
+from gaitstream.enrolment.changes import Terms
 from gaitstream.enrolment.files import enrol_files
 from gaitstream.errors import InputError
 from gaitstream.events import Event
@@ -38,7 +39,7 @@ def enrol_clips(
     inputs = [(str(clip.name), str(folder / clip.path)) for clip in clips]
     with Gallery.open() as gallery:
         result = enrol_files(
-            gallery, settings, inputs, consent="A generated walker.", on_progress=on_progress
+            gallery, settings, inputs, Terms("A generated walker."), on_progress=on_progress
         )
     if result.refused:
         raise InputError(result.refused[0])

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import redis
 
-from gaitstream.bus.connection import connect
+from gaitstream.bus.connection import connect, connect_if_any
 from gaitstream.bus.memory_server import MemoryServer
 from gaitstream.bus.url import parse_address
 from gaitstream.errors import SetupError
@@ -154,7 +154,7 @@ def test_a_server_that_is_down_gives_one_line_and_status_2(scheme):
 
 
 def test_with_no_server_a_command_says_how_to_get_one():
-    assert connect(load_settings(), required=False) is None
+    assert connect_if_any(load_settings()) is None
     with pytest.raises(SetupError, match="gaitstream run"):
         connect(load_settings())
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from gaitstream.bus.connection import BUS_ERRORS, connect
+from gaitstream.bus.connection import BUS_ERRORS, connect, connect_if_any
 from gaitstream.bus.outbox import emit
 from gaitstream.bus.queue import Producer
 from gaitstream.bus.server import open_broker, server_program, stored_bus
@@ -43,7 +43,7 @@ def who(stdout):
 
 def roles():
     with suppress(*BUS_ERRORS):
-        if bus := connect(load_settings(), required=False):
+        if bus := connect_if_any(load_settings()):
             with bus:
                 return [worker["role"] for worker in snapshot(bus)["workers"]]
     return []
@@ -93,7 +93,7 @@ def test_a_private_server_in_a_state_folder_too_long_for_a_socket(footage, tmp_p
     monkeypatch.setenv("GAITSTREAM_HOME", str(home))
     result = gaitstream("run", "--json", "--workers", 2, "first", cwd=footage)
     assert (who(result.stdout), result.stderr) == ([("first", "first")], "")
-    assert connect(load_settings(), required=False) is None
+    assert connect_if_any(load_settings()) is None
     assert not any(b"GSMS" in file.read_bytes() for file in home.glob("redis/appendonlydir/*"))
     with stored_bus(load_settings()) as bus:
         assert len(finals_in(bus)) == 1
@@ -152,10 +152,10 @@ def test_a_second_run_shares_the_server_and_takes_it_over(enrolled, footage, cam
             first.send_signal(signal.SIGINT)
             assert first.wait(60) == 0
             wait_for(lambda: gone(everyone))
-            wait_for(lambda: second.tend() or connect(load_settings(), required=False))
+            wait_for(lambda: second.tend() or connect_if_any(load_settings()))
             assert len(finals_in(second.bus)) == 1
         assert "first at" in first.stdout.read()
-    assert connect(load_settings(), required=False) is None
+    assert connect_if_any(load_settings()) is None
 
 
 def test_a_live_camera_needs_redis_or_consent_to_a_queue_in_memory(camera):
@@ -197,7 +197,7 @@ def test_a_child_that_cannot_start_stops_the_run(enrolled, camera):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = gaitstream("run", "--serve", "--port", taken.getsockname()[1], camera, status=2)
     assert "Cannot listen" in result.stderr
-    assert connect(load_settings(), required=False) is None
+    assert connect_if_any(load_settings()) is None
 
 
 def test_files_that_lose_their_ingest_worker_do_not_pass_for_complete(enrolled, footage):

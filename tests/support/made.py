@@ -8,7 +8,7 @@ from uuid import uuid4
 import cv2
 import numpy as np
 
-from gaitstream.enrolment.changes import Offer, enrol
+from gaitstream.enrolment.changes import Offer, Terms, enrol
 from gaitstream.extraction.silhouettes import walks_from_masks
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gallery import people
@@ -46,7 +46,7 @@ def folder(path, who, take=0):
 def enrolled(gallery, name, who, takes=2, settings=None, **terms):
     """Enrol a generated person, and return their id."""
     offers = [Offer(name, walk(who, take), "hall") for take in range(takes)]
-    enrol(gallery, settings or load_settings(), offers, **terms)
+    enrol(gallery, settings or load_settings(), offers, Terms(**terms))
     return people.find(gallery, name).id
 
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from gaitstream.enrolment.changes import Enrolment, enrol_recent
+from gaitstream.enrolment.changes import Enrolment, Terms, enrol_recent
 from gaitstream.gallery import history, silhouettes
 from gaitstream.gallery.spreadsheet import history_csv
 from gaitstream.web import schemas
@@ -99,8 +99,5 @@ def enroll_recent(
     track: str, who: schemas.Enrolee, gallery: OpenGallery, settings: AppSettings
 ) -> Enrolment:
     """Enrol a recent walk under a name. If someone else was in view, the answer is 409."""
-    return enrolled(
-        enrol_recent(
-            gallery, settings, who.name, [track], consent=who.consent, expires_on=who.expires_on
-        )
-    )
+    terms = Terms(who.consent, who.expires_on)
+    return enrolled(enrol_recent(gallery, settings, who.name, [track], terms))

@@ -75,8 +75,7 @@ def enroll(
             gallery,
             settings,
             [(upload.name, Source(UPLOAD_CAMERA, "file", path)) for path in labels],
-            consent=upload.consent,
-            expires_on=upload.expires_on,
+            changes.Terms(upload.consent, upload.expires_on),
             labels=labels,
             on_progress=give_up_if_closing,
         )
@@ -110,7 +109,7 @@ def change_person(
     """Change a name, consent note or expiry date. If one is refused, none changes."""
     person = people.find(gallery, person_id)
     wanted = replace(person, **change.model_dump(exclude_unset=True))
-    changes.check_terms(wanted.consent, change.expires_on)
+    changes.Terms(wanted.consent, change.expires_on)  # Checks both before anything changes.
     warning = None
     if wanted.name != person.name:
         warning = changes.rename(gallery, settings, person.id, wanted.name or "")
