@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gaitstream.extraction.assembly import ToUtc, WalkAssembler
+from gaitstream.extraction.passage import Passage
 from gaitstream.extraction.tally import Tally
+from gaitstream.gait.miss import Miss
 from gaitstream.gait.sighting import Sighting
 from gaitstream.video.source import Source
 from gaitstream.vision.background.model import BackgroundModel
@@ -30,6 +32,7 @@ class Observation:
     drop: Drop | None = None
 
 
+Report = Sighting | Miss
 Observer = Callable[[Frame, list[Observation]], None]
 
 
@@ -51,22 +54,24 @@ class Extractor:
             background, segment or segmenter_for(background), zones, tally.drops
         )
         self._assemblers: dict[Track, WalkAssembler] = {}
+        self._passages: dict[Track, Passage] = {}
 
     def busy(self) -> bool:
         """Say whether something is being followed."""
         return bool(self._assemblers)
 
-    def update(self, frame: Frame, skippable: bool = False) -> list[Sighting]:
+    def update(self, frame: Frame, skippable: bool = False) -> list[Report]:
         """Return the sightings that `frame` completes. For `skippable`, see `Follower.update`."""
-        sightings = self.finish() if frame.restart else []
+        sightings: list[Report] = self.finish() if frame.restart else []
         detections = {each.track: each for each in self.follower.update(frame, skippable)}
         self._tally.frames += 1
         self._tally.moving += self.follower.moving
         for track in [track for track in self._assemblers if track not in detections]:
-            sightings += self._assemblers.pop(track).finish()
+            sightings += self._end(track)
         for track in detections:
             if track not in self._assemblers:
                 self._assemblers[track] = WalkAssembler(self._source, self._tally, self._utc)
+                self._passages[track] = Passage(frame.time_s, detections[track].box)
         people = [each for each in self._assemblers.values() if each.promising]
         observations = []
         for track, walks in self._assemblers.items():
@@ -75,13 +80,25 @@ class Extractor:
             sightings += walks.see(outline, box, frame) if outline else walks.miss(frame.time_s)
             track.walked_s = walks.walked_s
             drop = detections[track].drop or walks.fault
+            self._passages[track].note(frame.time_s, box, outline is not None, drop)
             observations.append(Observation(walks.track, walks.number, box, outline, drop))
         if self._observer:
             self._observer(frame, observations)
         return sightings
 
-    def finish(self) -> list[Sighting]:
+    def finish(self) -> list[Report]:
         """End every track."""
         self.follower.tracker.reset()
-        ended, self._assemblers = self._assemblers.values(), {}
-        return [sighting for each in ended for sighting in each.finish()]
+        return [report for track in list(self._assemblers) for report in self._end(track)]
+
+    def _end(self, track: Track) -> list[Report]:
+        walks, passage = self._assemblers.pop(track), self._passages.pop(track)
+        reports: list[Report] = [*walks.finish()]
+        if walks.promising and walks.walked_s < 0:
+            source, times_s = self._source, (passage.start_s, passage.end_s)
+            offsets_s = (None, None) if source.kind == "live" else times_s
+            self._tally.misses[reason := passage.reason()] += 1
+            where = source.camera, source.input, passage.box
+            when = self._utc(times_s[0]), self._utc(times_s[1])
+            reports.append(Miss(walks.track, reason, *where, *when, *offsets_s))
+        return reports

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from gaitstream.errors import SourceError
 from gaitstream.extraction.pool import Finished, batches_from_pool, batches_in_turn
 from gaitstream.extraction.tally import Tally
+from gaitstream.gait.miss import Miss
 from gaitstream.gait.sighting import Sighting
 from gaitstream.processes import cores
 from gaitstream.settings.root import Settings
@@ -43,8 +44,8 @@ def extract_files(
         for index, item in stream:
             if isinstance(item, Sighting):
                 sightings[index].append(item)
-                continue
-            finished[index] = item
+            elif isinstance(item, Finished):
+                finished[index] = item
             while end := finished.pop(turn, None):
                 yield Extracted(sources[turn], sightings.pop(turn, []), end.tally, end.error)
                 turn += 1
@@ -55,8 +56,8 @@ def stream_files(
     settings: Settings,
     on_progress: OnProgress | None = None,
     stop: threading.Event | None = None,
-) -> Generator[tuple[int, Sighting | Finished], None, None]:
-    """Yield each sighting as it is found, then a `Finished`, with the index of their source.
+) -> Generator[tuple[int, Sighting | Miss | Finished], None, None]:
+    """Yield each sighting or miss as it is found, then a `Finished`, with its source's index.
 
     Sources interleave, and nothing is kept, so memory does not grow with their length.
     """
@@ -73,7 +74,7 @@ def stream_files(
             reading[index] = batch.done
             if on_progress:
                 on_progress(done + sum(reading.values()))
-            yield from ((index, sighting) for sighting in batch.sightings)
+            yield from ((index, report) for report in batch.reports)
             if batch.end:
                 done += round(reading.pop(index))
                 yield index, batch.end

@@ -1,12 +1,13 @@
 """The one path from a source to sightings, shared by every command and worker."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from gaitstream.errors import SourceError
-from gaitstream.extraction.extractor import Extractor, Observer
+from gaitstream.extraction.extractor import Extractor, Observer, Report
 from gaitstream.extraction.silhouettes import MaskExtractor
 from gaitstream.extraction.tally import Tally
+from gaitstream.gait.miss import Miss
 from gaitstream.gait.sighting import Sighting
 from gaitstream.settings.root import Settings
 from gaitstream.video.folder import read_masks
@@ -25,18 +26,25 @@ def extract(
     stop: threading.Event | None = None,
     observer: Observer | None = None,
     tally: Tally | None = None,
+    on_miss: Callable[[Miss], object] = lambda _: None,
     background: BackgroundModel | None = None,
     segment: Segmenter | None = None,
 ) -> Iterator[Sighting]:
     """Yield a sighting after each gait cycle, and a last one after each walk.
+
+    `on_miss` is told of each person who passed and gave no walk.
 
     Damage, or the loss of a live camera, ends every walk and then raises SourceError. Setting
     `stop` ends them too. `observer` sees each decoded frame with its tracks. For video,
     `background` replaces what finds movement, and `segment` what cuts out a body.
     """
     stop, tally = stop or threading.Event(), tally or Tally()
-    for sightings in by_frame(source, settings, stop, tally, observer, background, segment):
-        yield from sightings
+    for reports in by_frame(source, settings, stop, tally, observer, background, segment):
+        for report in reports:
+            if isinstance(report, Miss):
+                on_miss(report)
+            else:
+                yield report
 
 
 def by_frame(
@@ -47,7 +55,7 @@ def by_frame(
     observer: Observer | None = None,
     background: BackgroundModel | None = None,
     segment: Segmenter | None = None,
-) -> Iterator[list[Sighting]]:
+) -> Iterator[list[Report]]:
     """Do as `extract`, but yield after every frame, so that the caller can pause."""
     if source.kind == "folder":
         masks = MaskExtractor(source, settings.ingest.fps, tally, observer)
@@ -66,11 +74,11 @@ def by_frame(
 
 
 def _to_the_end(
-    steps: Iterator[list[Sighting]], extractor: Extractor | MaskExtractor, stop: threading.Event
-) -> Iterator[list[Sighting]]:
+    steps: Iterator[list[Report]], extractor: Extractor | MaskExtractor, stop: threading.Event
+) -> Iterator[list[Report]]:
     try:
-        while not stop.is_set() and (sightings := next(steps, None)) is not None:
-            yield sightings
+        while not stop.is_set() and (reports := next(steps, None)) is not None:
+            yield reports
     except SourceError:
         yield extractor.finish()
         raise

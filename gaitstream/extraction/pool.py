@@ -13,14 +13,14 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from gaitstream.errors import SourceError
+from gaitstream.extraction.extractor import Report
 from gaitstream.extraction.pipeline import by_frame
 from gaitstream.extraction.tally import Tally
-from gaitstream.gait.sighting import Sighting
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
 
 BATCH_S = 0.2
-"""How long a job works before it hands over its sightings and hears whether to stop."""
+"""How long a job works before it hands over its reports and hears whether to stop."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Finished:
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    sightings: list[Sighting]
+    reports: list[Report]
     done: float
     """The share of the source that has been read."""
     end: Finished | None = None
@@ -54,15 +54,15 @@ class _Job:
     def advance(self, stop: bool) -> Batch:
         if stop:
             self._stop.set()
-        sightings, until_s = [], time.monotonic() + BATCH_S
+        reports, until_s = [], time.monotonic() + BATCH_S
         try:
             for step in self._steps:
-                sightings += step
+                reports += step
                 if time.monotonic() > until_s:
-                    return Batch(sightings, self._tally.reading.done)
+                    return Batch(reports, self._tally.reading.done)
         except SourceError as error:
-            return Batch(sightings, 1.0, Finished(self._tally, error))
-        return Batch(sightings, 1.0, Finished(self._tally, None))
+            return Batch(reports, 1.0, Finished(self._tally, error))
+        return Batch(reports, 1.0, Finished(self._tally, None))
 
 
 def batches_in_turn(

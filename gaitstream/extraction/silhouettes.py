@@ -1,6 +1,6 @@
 """Ready-made masks to walks, through the same steps as video."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitstream.extraction.assembly import WalkAssembler
-from gaitstream.extraction.extractor import Extractor, Observation, Observer
+from gaitstream.extraction.extractor import Extractor, Observation, Observer, Report
 from gaitstream.extraction.tally import Tally
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gait.walk import Walk
@@ -25,8 +25,13 @@ def walks_from_masks(
 ) -> list[Walk]:
     """Return the finished walks in whole-frame or pre-cut masks, in which non-zero is a walker."""
     extractor = MaskExtractor(Source(FILE_CAMERA, "folder", ""), fps, tally or Tally())
-    walks = [each.walk for mask in masks for each in extractor.update(mask) if each.last]
-    return walks + [each.walk for each in extractor.finish() if each.last]
+
+    def reports() -> Iterator[Report]:
+        for mask in masks:
+            yield from extractor.update(mask)
+        yield from extractor.finish()
+
+    return [each.walk for each in reports() if isinstance(each, Sighting) and each.last]
 
 
 class MaskExtractor:
@@ -40,18 +45,18 @@ class MaskExtractor:
         self._whole = Extractor(source, tally, self._utc, ReadyMadeMasks(), observer=observer)
         self._precut: WalkAssembler | None = None
 
-    def update(self, mask: NDArray[Any]) -> list[Sighting]:
+    def update(self, mask: NDArray[Any]) -> list[Report]:
         """Return the sightings that the next mask completes."""
         frame = Frame(next(self._times_s), (mask > 0).view(np.uint8) * np.uint8(255))
         if is_blank(frame.luma):
             self._tally.drops[Drop.BLANK] += 1
         elif self._precut or (not self._whole.busy() and is_precut(frame.luma)):
-            return self._see_precut(frame)
+            return [*self._see_precut(frame)]
         return self._whole.update(frame)
 
-    def finish(self) -> list[Sighting]:
+    def finish(self) -> list[Report]:
         """End every track."""
-        return self._whole.finish() + (self._precut.finish() if self._precut else [])
+        return [*self._whole.finish(), *(self._precut.finish() if self._precut else ())]
 
     def _utc(self, time_s: float) -> datetime:
         return self._opened + timedelta(seconds=time_s)

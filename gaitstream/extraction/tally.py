@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from gaitstream.gait.miss import EXPLANATIONS, MissReason
 from gaitstream.video.reading import Reading
 from gaitstream.vision.drops import Drop
 
@@ -25,6 +26,8 @@ class Tally:
     walks: int = 0
     drops: Counter[Drop] = field(default_factory=Counter)
     """Frames left out, counted once for each track that they show."""
+    misses: Counter[MissReason] = field(default_factory=Counter)
+    """People who passed and gave no walk."""
 
     def main_drop(self) -> Drop | None:
         """Return the reason that did most harm."""
@@ -37,6 +40,8 @@ class Tally:
         >>> Tally(frames=50).why_nothing()
         'nothing moved (50 frames, 0 with movement, 0 tracks, 0 silhouettes, 0 cycles)'
         """
+        if self.misses:
+            return EXPLANATIONS[self.misses.most_common(1)[0][0]]
         stages = (
             f"{max(self.frames, self.reading.frames)} frames, {self.moving} with movement, "
             f"{self.tracks} tracks, {self.silhouettes} silhouettes, {self.cycles} cycles"

@@ -8,6 +8,7 @@ from gaitstream.errors import SetupError
 from gaitstream.events import WalkEvent
 from gaitstream.extraction.files import OnProgress, stream_files
 from gaitstream.extraction.pool import Finished
+from gaitstream.gait.sighting import Sighting
 from gaitstream.gallery.store import Gallery
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source, source_from
@@ -31,7 +32,7 @@ def identify(
         for index, report in reports:
             if isinstance(report, Finished):
                 yield sources[index], report
-            elif report.last or report.track not in named_early:
+            elif isinstance(report, Sighting) and (report.last or report.track not in named_early):
                 for event in filter(None, judge(model, [report])):
                     named_early.add(report.track)
                     yield sources[index], event

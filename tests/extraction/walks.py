@@ -4,6 +4,7 @@ import numpy as np
 
 from gaitstream.extraction.pipeline import extract
 from gaitstream.extraction.tally import Tally
+from gaitstream.gait.sighting import Sighting
 from gaitstream.settings.camera import ViewOptions
 from gaitstream.settings.root import Settings
 from gaitstream.synthetic.body import PLAIN, Person, draw, pose, stride
@@ -24,7 +25,7 @@ def sightings_in(folder, frames, fps=25.0, **options):
 
 
 def finals(sightings):
-    return [sighting for sighting in sightings if sighting.last]
+    return [sighting for sighting in sightings if isinstance(sighting, Sighting) and sighting.last]
 
 
 def likeness(a, b):

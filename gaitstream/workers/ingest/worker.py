@@ -13,6 +13,7 @@ from gaitstream.bus.outage import Outage
 from gaitstream.bus.queue import Producer
 from gaitstream.extraction.files import OnProgress, stream_files
 from gaitstream.extraction.pool import Finished
+from gaitstream.gait.sighting import Sighting
 from gaitstream.processes import INTERRUPTED
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
@@ -65,7 +66,7 @@ def _queue_files(
             if isinstance(report, Finished):
                 status |= _conclude(files[index], report, stop)
                 continue
-            while True:
+            while isinstance(report, Sighting):
                 with outage:
                     producer.send(report, wait=True, stop=stop)
                     break
