@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 const TOKEN_KEY = "gaitstream.token";
 const RECONNECT_MS = 1000;
 const UNREACHABLE = "Cannot reach gaitstream. Check that it is still running.";
+const SILENT = "gaitstream does not answer. Restart it if this goes on.";
 
 export class ApiError extends Error {
   constructor(status, message) {
@@ -43,12 +44,14 @@ export async function request(route, { headers, ...options } = {}) {
   const response = await fetch(`api/${route}`, {
     ...options,
     headers: { ...headers, Authorization: `Bearer ${token()}` },
-  }).catch(() => Promise.reject(new ApiError(0, UNREACHABLE)));
+  }).catch(({ name }) => {
+    throw new ApiError(0, name === "TimeoutError" ? SILENT : UNREACHABLE);
+  });
   if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));
   return response;
 }
 
-export const get = async (route) => (await request(route)).json();
+export const get = async (route, options) => (await request(route, options)).json();
 
 export async function send(method, route, body) {
   const headers = { "Content-Type": "application/json" };

@@ -14,6 +14,8 @@ import { person } from "./views/person.js";
 import { walks } from "./views/walks.js";
 
 const POLL_MS = 4000;
+/** A server that takes longer over its status has hung. A hung Redis costs it five seconds. */
+const STATUS_TIMEOUT_MS = 8000;
 /** The history gets an event a moment after the page does. A burst also costs one refresh. */
 const SETTLE_MS = 600;
 /** More tracks than can be in view at once on all the cameras that one page shows. */
@@ -104,7 +106,8 @@ async function refresh() {
   let fault = null;
   try {
     // A Redis that does not answer makes the status slow. Only a page about it waits for that.
-    const status = get("status").then((latest) => (site.status = latest));
+    const signal = AbortSignal.timeout(STATUS_TIMEOUT_MS);
+    const status = get("status", { signal }).then((latest) => (site.status = latest));
     await Promise.all([
       status,
       current.showsStatus ? status.then(current.refresh) : current.refresh(),
