@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from gaitstream.errors import SourceError
 from gaitstream.extraction.extractor import Extractor, Observer, Report
@@ -9,8 +10,10 @@ from gaitstream.extraction.silhouettes import MaskExtractor
 from gaitstream.extraction.tally import Tally
 from gaitstream.gait.miss import Miss
 from gaitstream.gait.sighting import Sighting
+from gaitstream.settings.camera import USUAL_FPS
 from gaitstream.settings.root import Settings
 from gaitstream.video.folder import read_masks
+from gaitstream.video.joined import JoinedVideo
 from gaitstream.video.reader import Video
 from gaitstream.video.source import Source
 from gaitstream.vision.background.adaptive import AdaptiveModel
@@ -58,19 +61,34 @@ def by_frame(
 ) -> Iterator[list[Report]]:
     """Do as `extract`, but yield after every frame, so that the caller can pause."""
     if source.kind == "folder":
-        masks = MaskExtractor(source, settings.ingest.fps, tally, observer)
+        masks = MaskExtractor(source, settings.ingest.fps or USUAL_FPS, tally, observer)
         yield from _to_the_end(map(masks.update, read_masks(source, tally.reading)), masks, stop)
         return
     if background is None:
         background = AdaptiveModel() if settings.vision.background == "walker" else Mog2Model()
-    with Video(source, settings.ingest, tally.reading, stop) as video:
+    reader = JoinedVideo if source.following else Video
+    with reader(source, settings.ingest, tally.reading, stop) as video:
         extractor = Extractor(source, tally, video.utc, background, segment, observer)
         if opening := video.opening():
             background.prime(opening)
         del opening  # Whole frames, which would otherwise stay for as long as the camera runs.
         frames = video.frames(extractor.busy, extractor.follower.has_motion)
         steps = (extractor.update(frame, video.between_keyframes) for frame in frames)
-        yield from _to_the_end(steps, extractor, stop)
+        for reports in _to_the_end(steps, extractor, stop):
+            yield (
+                [_in_its_file(r, video) for r in reports]
+                if isinstance(video, JoinedVideo)
+                else reports
+            )
+
+
+def _in_its_file(report: Report, video: JoinedVideo) -> Report:
+    """Count a report's offsets from the start of the file in which it begins."""
+    assert report.start_s is not None
+    assert report.end_s is not None
+    part, from_s = video.part_at(report.start_s)
+    start_s, end_s = report.start_s - from_s, report.end_s - from_s
+    return replace(report, input=part.input, start_s=start_s, end_s=end_s)
 
 
 def _to_the_end(

@@ -59,7 +59,7 @@ class _Job:
             for step in self._steps:
                 reports += step
                 if time.monotonic() > until_s:
-                    return Batch(reports, self._tally.reading.done)
+                    return Batch(reports, self._tally.reading.progress)
         except SourceError as error:
             return Batch(reports, 1.0, Finished(self._tally, error))
         return Batch(reports, 1.0, Finished(self._tally, None))

@@ -11,6 +11,9 @@ from gaitstream.settings.section import Section
 Polygon = tuple[tuple[float, float], ...]
 """Corners as (x, y), in shares of the upright picture's width and height."""
 
+USUAL_FPS = 25.0
+"""For a folder of silhouettes, or a file with no usable timing, whose rate nobody has given."""
+
 
 def _corners(region: Any) -> Any:
     """Turn a rectangle into a polygon."""
@@ -105,12 +108,13 @@ class CameraSettings(ViewOptions):
 class IngestSettings(Geometry):
     """Its rotation and pixel aspect hold for sources that are not configured cameras."""
 
-    fps: float = Field(
-        default=25.0,
+    fps: float | None = Field(
+        default=None,
         ge=1,
         le=240,
-        description="Frame rate of silhouette folders, and of files with no usable timing.",
+        description="The true frame rate of files and folders. Overrules their own, or else 25.",
     )
+    join: bool = Field(default=False, description="Read the given files in order as one feed.")
     skip_empty: bool = Field(default=True, description="Decode only keyframes while nothing moves.")
     hardware: Literal["cuda", "qsv", "vaapi", "drm", "amf", "videotoolbox"] | None = Field(
         default=None, description="Decode on this kind of device instead of the CPU."

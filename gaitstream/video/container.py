@@ -1,10 +1,12 @@
 """Open a file or a camera with FFmpeg, and say in plain words why that failed."""
 
+import os
 import sys
 from contextlib import suppress
 from typing import Any
 
 import av
+import cv2
 from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.video.stream import VideoStream
@@ -28,6 +30,8 @@ FORMATS = (
     "mpegvideo,mpjpeg,mxf,nut,obu,ogg,rm,wtv,yuv4mpegpipe"
 )
 """Formats that hold their own video. A playlist could make FFmpeg open other files and hosts."""
+
+PHOTO = "it is a photo, and a gait needs a video of someone walking"
 
 _ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 """PyAV 18, the last for Python 3.11, refuses metadata that is not UTF-8 unless told not to."""
@@ -57,7 +61,7 @@ def open_container(source: Source, hardware: str | None) -> tuple[InputContainer
     except (av.FFmpegError, OSError, RuntimeError, NotImplementedError) as error:
         hint = f". Try it without ingest.hardware: {hardware}" if hardware else ""
         why = cause(error, live=source.kind == "live")
-        raise SourceError(source, why + hint) from None
+        raise SourceError(source, PHOTO if _is_picture(source) else why + hint) from None
     stream = container.streams.best("video")
     if not isinstance(stream, VideoStream):
         problem = "it holds no video"
@@ -71,6 +75,13 @@ def open_container(source: Source, hardware: str | None) -> tuple[InputContainer
         return container, stream
     container.close()
     raise SourceError(source, problem)
+
+
+def _is_picture(source: Source) -> bool:
+    """Tell by the content. OpenCV takes only names that are valid UTF-8."""
+    name = str(source.path)
+    known = source.kind == "file" and name.isprintable() and os.path.isfile(name)  # noqa: PTH113
+    return known and cv2.haveImageReader(name)
 
 
 def cause(error: Exception, live: bool = False) -> str:

@@ -9,12 +9,13 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from gaitstream.settings.camera import USUAL_FPS
 from gaitstream.video.reading import Reading
 
 MAX_FPS = 300
 """Timestamps that come faster than this are a muxer's mistake, not a camera's rate."""
 JUDGED_PACKETS = 12
-"""Enough to tell a wrong rate from a burst."""
+"""Enough to tell a wrong rate from a bunch."""
 SHORTFALL_S = 0.5
 """A file that ends this long before its header says it should is cut short."""
 TS_BYTES = (188, 192, 204)
@@ -54,10 +55,13 @@ def is_plausible(stamps_s: Iterable[float | None]) -> bool:
 
 
 class FilePackets:
-    """Every packet of a file. Afterwards, `fault` says whether it ended too soon."""
+    """Every packet of a file. Afterwards, `fault` says whether it ended too soon.
+
+    Given `fps`, the file's own timestamps are not used.
+    """
 
     def __init__(
-        self, container: InputContainer, stream: VideoStream, fps: float, reading: Reading
+        self, container: InputContainer, stream: VideoStream, fps: float | None, reading: Reading
     ) -> None:
         self.fault: str | None = None
         self._container, self._stream, self._reading = container, stream, reading
@@ -65,12 +69,13 @@ class FilePackets:
         self._start_s = (container.start_time or 0) / av.time_base
         self._avi = container.format.name == "avi"
         rate = stream.codec_context.framerate
-        self._step_s = 1 / (float(rate) if rate and 1 <= rate <= MAX_FPS else fps)
+        self._overruled = fps is not None
+        self._step_s = 1 / (fps or (float(rate) if rate and 1 <= rate <= MAX_FPS else USUAL_FPS))
 
     def __iter__(self) -> Iterator[Chunk]:
         packets = self._demux()
         first = list(islice(packets, JUDGED_PACKETS))
-        timed = self._is_timed(first)
+        timed = not self._overruled and self._is_timed(first)
         opened = time.time()
         for index, packet in enumerate(chain(first, packets)):
             self._reading.frames += 1

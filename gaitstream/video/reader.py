@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 from typing import Self
 
 from gaitstream.errors import SourceError
-from gaitstream.settings.camera import IngestSettings
-from gaitstream.video.container import open_container
+from gaitstream.settings.camera import USUAL_FPS, IngestSettings
+from gaitstream.video.bunches import spread_bunches
+from gaitstream.video.container import PHOTO, open_container
 from gaitstream.video.decoder import Decoder
 from gaitstream.video.feed import Feed
 from gaitstream.video.opening import (
@@ -46,14 +47,14 @@ class Video:
         self._live = source.kind == "live"
         container, stream = open_container(source, settings.hardware)
         self._pixels = stream.codec_context.width * stream.codec_context.height
-        self._decoder = Decoder(stream, source.options, settings.fps, self.reading)
+        self._decoder = Decoder(stream, source.options, settings.fps or USUAL_FPS, self.reading)
         self._packets = (
             Feed(container, stream, self.reading, self._stop)
             if self._live
             else FilePackets(container, stream, settings.fps, self.reading)
         )
         self._opened = datetime.now(UTC).timestamp()
-        self._chunks = with_checkpoints(self._from_first_keyframe())
+        self._chunks = with_checkpoints(spread_bunches(self._from_first_keyframe(), 1 / USUAL_FPS))
         self._read_ahead: deque[Chunk] = deque()
         self._skippable = False
 
@@ -82,15 +83,16 @@ class Video:
         self,
         busy: Callable[[], bool] | None = None,
         has_motion: Callable[[Frame], bool] | None = None,
+        to_the_end: bool = False,
     ) -> Iterator[Frame]:
         """Yield the frames in order, then raise SourceError for damage or a lost camera.
 
         After `opening`, and given `busy` and `has_motion`, it skips an empty scene: see `Skipper`.
+        `to_the_end` keeps the last second, in which a walk that the next file ends may begin.
         """
         if busy and has_motion and self._settings.skip_empty and self._skippable:
-            yield from Skipper(self._decoder, self.reading, busy, has_motion).frames(
-                self._all_chunks()
-            )
+            skipper = Skipper(self._decoder, self.reading, busy, has_motion)
+            yield from skipper.frames(self._all_chunks(), to_the_end)
         else:
             for chunk in self._all_chunks():
                 yield from self._decoder.decode(chunk)
@@ -114,11 +116,13 @@ class Video:
 
     def _from_first_keyframe(self) -> Iterator[Chunk]:
         """Frames before it refer to pictures that never came, and decode as grey."""
-        started = False
+        started = keyed = False
         for index, chunk in enumerate(self._packets):
             if self._stop.is_set():
                 return
             started = started or chunk.packet.is_keyframe or index >= MAX_PACKETS_BEFORE_KEY
+            self.reading.awaits_keyframe = not (chunk.packet.is_keyframe or keyed)
+            keyed = not self.reading.awaits_keyframe
             if started:
                 yield chunk
 
@@ -136,3 +140,5 @@ class Video:
         if fault or damaged:
             fault = fault or f"{damaged} of its {self.reading.frames} frames are unusable"
             raise SourceError(source, fault, "{} is damaged: {}. The rest was used.")
+        if self.reading.frames == 1:
+            raise SourceError(source, PHOTO)

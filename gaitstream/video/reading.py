@@ -21,7 +21,16 @@ class Reading:
     """Unreadable, or built on an unreadable frame."""
     stray: int = 0
     """Files in a folder that are not pictures."""
+    awaits_keyframe: bool = False
+    """Frames are coming, but none yet that can be decoded by itself."""
     done: float = 0.0
     """The share of a file or folder that has been read."""
+    files: int = 1
+    files_done: int = 0
+    """Of several that are joined. `done` is then of the next."""
     delay_s: float = 0.0
     """How long the latest frame of a live camera waited for its turn."""
+
+    @property
+    def progress(self) -> float:
+        return (self.files_done + self.done) / self.files

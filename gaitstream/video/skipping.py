@@ -46,7 +46,7 @@ class Skipper:
         self._shown = 0  # How many of the held packets have been given out already.
         self._awake = False
 
-    def frames(self, chunks: Iterable[Chunk]) -> Iterator[Frame]:
+    def frames(self, chunks: Iterable[Chunk], to_the_end: bool) -> Iterator[Frame]:
         for chunk in chunks:
             if not self._may_wait(chunk):
                 yield from self._release(chunk)
@@ -56,6 +56,8 @@ class Skipper:
                 yield from self._release(chunk)
             else:
                 self._held.append(chunk)
+        if to_the_end:
+            yield from self._release()
         self._discard()
 
     def _may_wait(self, chunk: Chunk) -> bool:
@@ -77,9 +79,9 @@ class Skipper:
             self._shown = 1
             yield from self._decoder.skip_to(chunk, frame)
 
-    def _release(self, chunk: Chunk) -> Iterator[Frame]:
+    def _release(self, *chunks: Chunk) -> Iterator[Frame]:
         held, self._held, self._shown = self._held, [], 0
-        for waiting in (*held, chunk):
+        for waiting in (*held, *chunks):
             yield from self._decoder.decode(waiting)
 
     def _discard(self) -> None:

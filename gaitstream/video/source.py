@@ -29,6 +29,8 @@ class Source:
     location: str | CameraUrl
     """A path as typed, a local camera, or a network address."""
     options: ViewOptions = field(default_factory=ViewOptions)
+    following: tuple["Source", ...] = ()
+    """Files that carry this one on, and are read with it as one feed."""
 
     @property
     def input(self) -> str | None:
@@ -76,7 +78,14 @@ def sources_from(arguments: Sequence[str], settings: Settings) -> list[Source]:
             if seen[source.camera] > 1:
                 source = replace(source, camera=f"{source.camera}-{seen[source.camera]}")
         sources.append(source)
-    return sources
+    return [joined(sources)] if settings.ingest.join and len(sources) > 1 else sources
+
+
+def joined(sources: Sequence[Source]) -> Source:
+    """Return video files as one source."""
+    if other := next((source for source in sources if source.kind != "file"), None):
+        raise SetupError(f"--join is for video files, and {other} is not one.")
+    return replace(sources[0], following=tuple(sources[1:]))
 
 
 def _local(text: str, options: ViewOptions) -> Source:

@@ -7,6 +7,7 @@ from gaitstream.vision import boxes
 from gaitstream.vision.background.model import BackgroundModel
 from gaitstream.vision.drops import Drop
 from gaitstream.vision.frame import Box, Frame
+from gaitstream.vision.repeats import Repeats
 from gaitstream.vision.segmentation import framing
 from gaitstream.vision.segmentation.outline import Outline
 from gaitstream.vision.segmentation.segmenters import Segmenter
@@ -46,6 +47,7 @@ class Follower:
         self._background, self._segment = background, segment
         self._zones, self._drops = zones, drops
         self.tracker = Tracker(framing.MIN_HEIGHT_PX // 2)
+        self.repeats = Repeats()
         self._searched_s = 0.0
         self.moving = False
         """Something moved in the latest frame."""
@@ -61,7 +63,10 @@ class Follower:
         A `skippable` frame might have been left undecoded, so nothing is learnt from it unless
         it shows movement.
         """
-        if self.tracker.tracks:
+        tracks = self.tracker.tracks
+        if self.repeats.is_repeat(frame, [track.box for track in tracks]):
+            return [Detection(track, track.box, None, None) for track in tracks]
+        if tracks:
             due = frame.time_s - self._searched_s >= SEARCH_S or frame.luma.size < LARGE_PIXELS
         else:
             self.moving, due = False, not skippable or self.has_motion(frame)

@@ -11,7 +11,7 @@ from gaitstream.extraction.pool import Finished
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gallery.store import Gallery
 from gaitstream.settings.root import Settings
-from gaitstream.video.source import Source, source_from
+from gaitstream.video.source import Source, sources_from
 from gaitstream.workers.verdicts import judge
 
 
@@ -19,7 +19,7 @@ def identify(
     walks: Sequence[str], settings: Settings, on_progress: OnProgress | None = None
 ) -> Iterator[tuple[Source, WalkEvent | Finished]]:
     """Yield the events that `run` would emit, and a `Finished` after each source's last."""
-    sources = [source_from(walk, settings) for walk in walks]
+    sources = sources_from(walks, settings)
     for source in sources:
         if source.kind == "live":
             raise SetupError(f"{source} is a live camera. Watch it with `gaitstream run`.")

@@ -56,7 +56,7 @@ def asking_for_a_password(logins):
     return talk
 
 
-def mjpeg(images, fps):
+def mjpeg(images, fps, bunch=1):
     """Send the images once, in real time, and end the stream."""
     jpegs = [cv2.imencode(".jpg", image)[1].tobytes() for image in images]
 
@@ -64,7 +64,7 @@ def mjpeg(images, fps):
         send(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=cut\r\n\r\n")
         began_s = time.monotonic()
         for index, jpeg in enumerate(jpegs):
-            if closed.wait(max(began_s + index / fps - time.monotonic(), 0)):
+            if closed.wait(max(began_s + index // bunch * bunch / fps - time.monotonic(), 0)):
                 return
             head = f"--cut\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
             send(head.encode() + jpeg + b"\r\n")

@@ -78,6 +78,30 @@ def test_repeated_frames(tmp_path):
     assert_known(write(tmp_path / "walk.mp4", thrice, fps=30))
 
 
+@pytest.mark.parametrize(("bunch", "b_frames"), [(2, "0"), (5, "0"), (5, "3"), (25, "0")])
+def test_frames_stamped_in_bunches(tmp_path, bunch, b_frames):
+    times_s = [n // bunch * bunch / 25 + n % bunch / 1000 for n in range(len(pictures()))]
+    assert_known(write(tmp_path / "walk.mkv", times_s=times_s, options={"bf": b_frames}))
+
+
+@pytest.mark.parametrize("name", ["walk.h264", "walk.mp4"])
+def test_a_given_rate_overrules_the_file_s_own(tmp_path, name):
+    path = write(tmp_path / name, list(replace(SCENE, fps=12).frames()), fps=25)
+    assert_known(path, Settings(ingest={"fps": 12}))
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp"])
+def test_a_photo_is_called_a_photo_whatever_its_name(tmp_path, suffix):
+    cv2.imencode(suffix, pictures()[60])[1].tofile(tmp_path / "Zoë")
+    assert "it is a photo" in str(extracted(tmp_path / "Zoë").error)
+
+
+@pytest.mark.filterwarnings("error")
+def test_black_bars(tmp_path):
+    images = [np.pad(image, ((30, 30), (40, 40), (0, 0))) for image in pictures()]
+    assert_known(write(tmp_path / "walk.mp4", images))
+
+
 def test_header_claims_2000_fps_over_true_timestamps(tmp_path):
     times_s = np.arange(len(pictures())) / 25
     assert_known(write(tmp_path / "walk.mkv", fps=2000, times_s=times_s))

@@ -58,9 +58,10 @@ def test_rtsp_joined_in_mid_gop_gives_the_walk_of_full_decoding(tmp_path, rtsp_s
     assert tally.reading.damaged == 0
 
 
-def test_http_mjpeg_is_timed_by_arrival():
+@pytest.mark.parametrize("bunch", [1, 5])
+def test_http_mjpeg_is_timed_by_arrival(bunch):
     images = list(replace(SCENE, fps=12).frames())
-    with servers.serving(servers.mjpeg(images[:1] * 12 + images, fps=12)) as server:
+    with servers.serving(servers.mjpeg(images[:1] * 12 + images, 12, bunch)) as server:
         walk = first_walk(f"http://{server.host}/video")
     period_s = np.median([cycle.period_s for cycle in walk.walk.cycles])
     assert period_s == pytest.approx(KNOWN.period_s, rel=0.1)

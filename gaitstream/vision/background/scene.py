@@ -145,7 +145,8 @@ class SceneModel:
         noise = np.minimum(
             np.minimum(comparison.change.difference**2, flicker), 4 * self._variance + 9
         )
-        cv2.accumulateWeighted(mean(noise, 3, 3), self._variance, _rate(elapsed_s, NOISE_S), where)
+        noise = np.abs(mean(noise, 3, 3))  # Beside a black bar, rounding leaves it just under 0.
+        cv2.accumulateWeighted(noise, self._variance, _rate(elapsed_s, NOISE_S), where)
 
     def _uncovered(self) -> Image:
         """Return the rim of the picture that the camera has drifted onto."""
