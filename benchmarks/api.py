@@ -114,6 +114,7 @@ def changing(timer: Timer, clip: Path) -> Iterator[Row]:
     person = "/api/people/{person_id}"
     video = {"videos": clip.read_bytes()}
     yield timer.once("POST /api/people", "one video", data={"name": "New"}, files=video)
+    yield timer.once("DELETE /api/uploads/{ticket}")
     yield timer.once("POST /api/history/{track}/enroll", json={"name": "Newer"})
     yield timer.once(f"PATCH {person}", "a note", json={"consent": "Asked"})
     yield timer.once(f"PATCH {person}", "a name", json={"name": "Renamed"})
@@ -142,7 +143,7 @@ def measure(folder: Path, size: Size, clip: Path) -> Iterator[Row]:
             for number in range(size.cameras):
                 traffic.beat(bus, "camera", f"c{number}", {"status": "up", "fps": 25})
             person_id = api.get("/api/people/Person 1").json()["id"]
-            timer = Timer(api, person_id=person_id, walk_id=1, track=track)
+            timer = Timer(api, person_id=person_id, walk_id=1, track=track, ticket="none")
             yield from reading(timer)
             yield from streaming(timer, bus)
             yield from changing(timer, clip)

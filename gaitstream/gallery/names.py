@@ -12,6 +12,11 @@ MAX_NOTE_LENGTH = 2000
 """In characters. A consent note says where the consent is recorded; it is not the form."""
 
 _APOSTROPHES = str.maketrans("\u2018\u2019\u02bc", "'''")
+_PLAIN_LETTERS = str.maketrans(
+    {"æ": "ae", "ð": "d", "đ": "d", "ħ": "h", "\u0131": "i", "ł": "l", "ø": "o", "œ": "oe"}
+    | {"þ": "th", "\u02bb": ""}
+)
+"""Latin letters that Unicode does not take apart into a plain letter and an accent."""
 
 
 def clean_name(name: str) -> str:
@@ -37,3 +42,25 @@ def name_key(name: str) -> str:
     bare = re.sub("[\u200c\u200d]", "", INVISIBLE.sub("", name)).translate(_APOSTROPHES)
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", bare).casefold())
     return " ".join(folded.split())
+
+
+def search_key(name: str) -> str:
+    """Return a name's letters and digits with no accents, to search and sort by.
+
+    >>> [search_key(name) for name in ("Søren Weiß", "Anne-Marie", "Émile")]
+    ['sorenweiss', 'annemarie', 'emile']
+    """
+    letters = unicodedata.normalize("NFKD", name_key(name)).translate(_PLAIN_LETTERS)
+    return "".join(filter(str.isalnum, letters))
+
+
+def matches(name: str, sought: str) -> bool:
+    """Say whether each word of `sought` is in the name, as typed on any keyboard.
+
+    >>> matches("Anne-Marie Weiß", "weiss anne marie"), matches("Anne", "?")
+    (True, False)
+    """
+    return all(
+        key in search_key(name) if (key := search_key(word)) else name_key(word) in name_key(name)
+        for word in sought.split()
+    )

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime, tzinfo
 
 from gaitstream.gallery import audit, history
 from gaitstream.gallery.store import Gallery
@@ -23,6 +24,7 @@ COLUMNS = (
     "input",
     "track",
     "model",
+    "local_time",
 )
 """New columns go at the end. Candidates are left out: a near miss is no identification."""
 CHUNK_CHARACTERS = 65_536
@@ -41,14 +43,20 @@ def as_text(cell: object) -> object:
     return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
 
 
-def to_csv(events: Iterable[history.Json]) -> Iterator[str]:
-    """Yield the file in pieces. Its byte order mark tells Excel that it is UTF-8."""
+def to_csv(events: Iterable[history.Json], zone: tzinfo | None = None) -> Iterator[str]:
+    """Yield the file in pieces. Its byte order mark tells Excel that it is UTF-8.
+
+    Both times are in `zone`. With none, `time` is UTC and `local_time` is this machine's.
+    """
     text = io.StringIO()
     text.write("\ufeff")
     writer = csv.writer(text)
     writer.writerow(COLUMNS)
     for event in events:
-        fields = event | event["data"]
+        local = datetime.fromisoformat(event["time"]).astimezone(zone)
+        fields = event | event["data"] | {"local_time": local.isoformat(" ")[:19]}
+        if zone:
+            fields["time"] = local.isoformat()
         writer.writerow([as_text(fields.get(column)) for column in COLUMNS])
         if text.tell() > CHUNK_CHARACTERS:
             yield text.getvalue()
@@ -57,7 +65,9 @@ def to_csv(events: Iterable[history.Json]) -> Iterator[str]:
     yield text.getvalue()
 
 
-def history_csv(gallery: Gallery, where: history.Filter | None = None) -> Iterator[str]:
+def history_csv(
+    gallery: Gallery, where: history.Filter | None = None, zone: tzinfo | None = None
+) -> Iterator[str]:
     """Export the events that match, and note that in the audit log."""
     audit.log_history_export(gallery, where and where.person_id)
-    return to_csv(history.everything(gallery, where))
+    return to_csv(history.everything(gallery, where), zone)

@@ -1,5 +1,6 @@
 """The web application: the API under /api/, its schema, and the dashboard's files."""
 
+from collections import deque
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -16,6 +17,7 @@ from gaitstream.errors import InputError, SetupError
 from gaitstream.gallery.store import ConflictError, NotFoundError
 from gaitstream.settings.root import Settings
 from gaitstream.text import printable
+from gaitstream.web.cancelling import REMEMBERED_TICKETS
 from gaitstream.web.guard import Guard
 from gaitstream.web.routes import events, history, live, people, status
 from gaitstream.web.schemas import Problem
@@ -48,6 +50,7 @@ def create_app(settings: Settings, stop: Event) -> FastAPI:
     )
     app.state.settings, app.state.stop = settings, stop
     app.state.advice = people.AdviceCache()
+    app.state.cancelled = deque(maxlen=REMEMBERED_TICKETS)
     app.add_middleware(Guard, api_token(settings), settings.api.max_upload_mb)
     for kind, status_code in STATUS_CODES.items():
         app.add_exception_handler(kind, partial(_refuse, status_code))

@@ -66,6 +66,8 @@ class Enrolee(Question):
 class Upload(Enrolee):
     videos: list[UploadFile]
     """Clips in which the person walks alone."""
+    ticket: str | None = Field(default=None, max_length=64)
+    """Any text that is unique to this upload, by which it can be cancelled."""
 
 
 class KeptWalk(Answer):

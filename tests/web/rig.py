@@ -6,19 +6,21 @@ from contextlib import contextmanager
 
 import cv2
 import httpx
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from gaitstream.bus import preview
 from gaitstream.gallery import history, silhouettes
 from gaitstream.settings.load import load_settings
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.web.server import serve
-from gaitstream.web.token import api_token, dashboard_address
+from gaitstream.web.token import api_token, dashboard_address, dashboard_link
 from tests.support import made, traffic
 from tests.support.needs import free_port, program, wait_for
 
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 PATIENCE_S = 60
+PAINTED = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(v => v % 255)"
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
 
 def answers(address):
@@ -84,6 +86,29 @@ def tab(browser, **options):
         page.on("request", lambda asked: "//127.0.0.1:" in asked.url or faults.append(asked.url))
         yield page
     assert not faults
+
+
+def visit(page, api, name="Live"):
+    page.goto(dashboard_link(api.settings))
+    go(page, name)
+
+
+def go(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name).first.click()
+
+
+def expect_picture(scope):
+    wait_for(lambda: scope.locator("canvas").first.evaluate(PAINTED))
+
+
+def refresh(page):
+    """Have the page bring itself up to date now, as it does every few seconds."""
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
 
 def walked(gallery, person_id=None, *, kept=True, near=(), **facts):

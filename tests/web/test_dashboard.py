@@ -19,31 +19,13 @@ from tests.support.made import AWKWARD
 from tests.support.needs import wait_for
 from tests.support.sinks import walk
 from tests.web import rig
+from tests.web.rig import expect_picture, go, press, visit
 
 MARKUP = "<img src=x onerror=alert(1)>"
-PAINTED = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(v => v % 255)"
 HIDE = """value => {
     Object.defineProperty(document, "hidden", { value, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));
 }"""
-
-
-def visit(page, api, name="Live"):
-    page.goto(dashboard_link(api.settings))
-    go(page, name)
-
-
-def go(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(name)
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name).first.click()
-
-
-def expect_picture(scope):
-    wait_for(lambda: scope.locator("canvas").first.evaluate(PAINTED))
 
 
 def test_signing_in_and_out(page, api):
@@ -97,6 +79,7 @@ def test_enrolling_by_upload_then_managing_the_person(page, api, gallery, clip):
     press(dialog, "Enrol")
     expect(dialog.get_by_role("alert")).to_contain_text(MARKUP)
     picker.set_input_files(clip)
+    expect(dialog.locator(".files li")).to_contain_text([MARKUP, clip.name])
     press(dialog, "Enrol")
     expect(dialog).to_contain_text(f"{AWKWARD} is enrolled, with 1 walk.")
     press(dialog, "Done")
@@ -229,6 +212,7 @@ def test_a_cancelled_or_oversized_upload_enrols_nobody(page, gallery, clip):
         press(dialog, "Enrol")
         expect(dialog.get_by_role("alert")).to_contain_text("21 MB, and the limit is 20 MB")
 
+        press(dialog, "Remove big.mp4")
         page.route("**/api/people", lambda _: None)  # A network that never gets it through.
         dialog.locator("input[type=file]").set_input_files(clip)
         press(dialog, "Enrol")

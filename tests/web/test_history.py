@@ -1,6 +1,7 @@
 """Past events over HTTP, with no Redis."""
 
-from datetime import datetime, timedelta, timezone
+import csv
+from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 from hypothesis import example, given
@@ -60,6 +61,21 @@ def test_filters(api, gallery, events):
 
     as_typed = events[0].time.astimezone(timezone(timedelta(hours=2))).isoformat()
     assert ids(api.get(f"/api/history?type=walk&since={as_typed}")) == [events[0].id]
+
+
+def test_the_csv_is_in_the_zone_that_is_asked_for(api, gallery):
+    late = datetime.now(UTC).replace(hour=23, minute=30, second=0, microsecond=0) - timedelta(2)
+    event = made.event(gallery).model_copy(update={"time": late})
+    history.record(gallery, [event])
+
+    def row(**query):
+        return next(csv.DictReader(api.get("/api/history.csv", params=query).text[1:].splitlines()))
+
+    day, there = late.date() + timedelta(1), row(zone="Asia/Tokyo")
+    assert (there["time"], there["local_time"]) == (f"{day}T08:30:00+09:00", f"{day} 08:30:00")
+    assert row()["time"] == f"{late.date()}T23:30:00Z"
+    for zone in ("Mars", "../etc", "Europe", ""):
+        assert "zone" in api.get("/api/history.csv", params={"zone": zone}).json()["detail"]
 
 
 def test_a_bad_query_is_named(api):

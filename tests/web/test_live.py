@@ -90,11 +90,13 @@ def test_pictures_are_asked_for_only_while_someone_watches(live_api, bus):
     assert live_api.get("/api/live", params={"camera": list(range(17))}).status_code == 422
 
 
-def test_status_and_metrics(live_api, bus):
+def test_status_and_metrics(live_api, bus, gallery):
+    before_restart = rig.walked(gallery, camera="gate").model_dump(mode="json")
     with rig.cameras(bus, {"gate": {"status": "down", "reason": "no answer"}}):
         wait_for(lambda: live_api.get("/api/status").json()["pipeline"]["cameras"])
         status = live_api.get("/api/status").json()
     assert not status["healthy"]
+    assert status["pipeline"]["cameras"][0]["last_walk_at"] == before_restart["time"]
     assert "Camera gate is down: no answer." in status["problems"]
     assert "gaitstream_backlog_messages 0" in live_api.get("/metrics").text
 

@@ -104,6 +104,20 @@ def test_videos_left_by_a_killed_server_go_at_the_next_start(home):
         assert not (home / "upload-old").exists()
 
 
+def test_search_and_order_ignore_accents_and_punctuation(api, gallery):
+    names = ["Anne-Marie", "Émile", "O\u2019Brien", "Søren", "Weiß", "Zoë", "李明"]
+    for name in reversed(names):
+        people.add(gallery, people.new_id(), name)
+
+    def found(search):
+        return [one["name"] for one in api.get("/api/people", params={"search": search}).json()]
+
+    assert found("") == names
+    typed = ["anne marie", "EMIL", "o'brien", "soren", "weiss", "zoe", "李"]
+    assert list(map(found, typed)) == [[name] for name in names]
+    assert found("%") == []
+
+
 def test_a_change_is_made_whole_or_not_at_all(api, gallery):
     route = f"/api/people/{made.enrolled(gallery, 'one', 1, consent='Form 1')}"
     made.enrolled(gallery, "two", 2)

@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
@@ -65,6 +66,11 @@ class Paging(Filters):
     limit: int = Field(default=50, ge=1, le=MAX_PAGE)
 
 
+class Sheet(Filters):
+    zone: ZoneInfo | None = None
+    """Write the times in this zone, such as Europe/Paris."""
+
+
 @router.get("/history")
 def read_history(query: Annotated[Paging, Query()], gallery: OpenGallery) -> schemas.HistoryPage:
     """A page of finished walks and changes of a camera's state."""
@@ -77,9 +83,10 @@ def read_history(query: Annotated[Paging, Query()], gallery: OpenGallery) -> sch
 
 
 @router.get("/history.csv", response_class=CsvResponse)
-def export_history(query: Annotated[Filters, Query()], gallery: StreamedGallery) -> CsvResponse:
+def export_history(query: Annotated[Sheet, Query()], gallery: StreamedGallery) -> CsvResponse:
     """All the events that match, for a spreadsheet."""
-    return CsvResponse(history_csv(gallery, query.where()), headers=attachment("history.csv"))
+    sheet = history_csv(gallery, query.where(), query.zone)
+    return CsvResponse(sheet, headers=attachment("history.csv"))
 
 
 @router.get("/history/cameras")

@@ -10,19 +10,19 @@ from fastapi import APIRouter, Form, Request, Response
 from gaitstream.enrolment import changes, erasure
 from gaitstream.enrolment.changes import Enrolment
 from gaitstream.enrolment.files import enrol_files
-from gaitstream.errors import InputError, SetupError
+from gaitstream.errors import InputError
 from gaitstream.gallery import people, silhouettes, walks
 from gaitstream.gallery.export import export_person
+from gaitstream.gallery.names import matches, search_key
 from gaitstream.gallery.store import Gallery, NotFoundError
 from gaitstream.recognition.advice import Advice
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
-from gaitstream.web import schemas, uploads
+from gaitstream.web import cancelling, schemas, uploads
 from gaitstream.web.routes.common import (
     AppSettings,
     OpenGallery,
     PngResponse,
-    Stop,
     attachment,
     gei_of,
 )
@@ -52,9 +52,10 @@ class AdviceCache:
 
 
 @router.get("/people")
-def list_people(gallery: OpenGallery) -> list[people.Person]:
-    """Everyone who is enrolled, by name."""
-    return people.everyone(gallery)
+def list_people(gallery: OpenGallery, search: str = "") -> list[people.Person]:
+    """Everyone who is enrolled, by name. `search` ignores case, accents and punctuation."""
+    found = [person for person in people.everyone(gallery) if matches(person.name, search)]
+    return sorted(found, key=lambda person: search_key(person.name))
 
 
 @router.post("/people")
@@ -62,14 +63,10 @@ def enroll(
     upload: Annotated[schemas.Upload, Form(media_type="multipart/form-data")],
     gallery: OpenGallery,
     settings: AppSettings,
-    stop: Stop,
+    request: Request,
 ) -> Enrolment:
     """Enrol a person from videos, which are not kept. With no usable walk, the answer is 422."""
-
-    def give_up_if_closing(_: float) -> None:
-        if stop.is_set():
-            raise SetupError("The server is stopping, so nothing was enrolled. Try again later.")
-
+    go_on = cancelling.check_for(request, upload.ticket)
     with uploads.stored(upload.videos) as labels:
         result = enrol_files(
             gallery,
@@ -77,9 +74,17 @@ def enroll(
             [(upload.name, Source(UPLOAD_CAMERA, "file", path)) for path in labels],
             changes.Terms(upload.consent, upload.expires_on),
             labels=labels,
-            on_progress=give_up_if_closing,
+            on_progress=lambda _: go_on(),
+            on_fit=go_on,
         )
     return enrolled(result)
+
+
+@router.delete("/uploads/{ticket}")
+async def cancel_upload(ticket: str, request: Request) -> schemas.Changed:
+    """Stop the enrolment with this ticket. Its own answer says whether that came in time."""
+    request.app.state.cancelled.append(ticket)
+    return schemas.Changed(warning=None)
 
 
 def enrolled(result: Enrolment) -> Enrolment:

@@ -7,6 +7,8 @@ const TOKEN_KEY = "gaitstream.token";
 const RECONNECT_MS = 1000;
 const UNREACHABLE = "Cannot reach gaitstream. Check that it is still running.";
 const SILENT = "gaitstream does not answer. Restart it if this goes on.";
+/** What a reverse proxy answers when the server behind it is gone. */
+const GATEWAY_FAULTS = [502, 504];
 
 export class ApiError extends Error {
   constructor(status, message) {
@@ -37,6 +39,7 @@ export function query(values) {
 
 function refusal(status, body) {
   if (status === 401) dispatchEvent(new Event("unauthorized"));
+  if (GATEWAY_FAULTS.includes(status)) return new ApiError(0, UNREACHABLE);
   return new ApiError(status, body?.detail ?? `The server answered with error ${status}.`);
 }
 
@@ -61,18 +64,21 @@ export async function send(method, route, body) {
 
 /**
  * Post a form. This is XMLHttpRequest because fetch does not tell how far an upload has got.
- * `signal` stops it only while it is being sent: after that the server goes ahead regardless.
+ * Once it is all sent, `signal` asks the server to stop, and the answer says whether it did.
  */
 export function upload(route, form, signal, onProgress) {
+  const ticket = crypto.getRandomValues(new BigUint64Array(1))[0].toString(16);
+  form.set("ticket", ticket);
   return new Promise((resolve, reject) => {
     const xhr = new XMLHttpRequest();
     xhr.open("POST", `api/${route}`);
     xhr.setRequestHeader("Authorization", `Bearer ${token()}`);
     xhr.responseType = "json";
     xhr.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    const cancel = () => xhr.abort();
-    signal.addEventListener("abort", cancel);
-    xhr.upload.onload = () => signal.removeEventListener("abort", cancel);
+    let cancel = () => xhr.abort();
+    signal.addEventListener("abort", () => cancel());
+    xhr.upload.onload = () => (cancel = () => send("DELETE", `uploads/${ticket}`).catch(reject));
+    xhr.onloadend = () => (cancel = () => {});
     xhr.onabort = () =>
       reject(new ApiError(0, "The upload was cancelled, and nothing was enrolled."));
     xhr.onerror = () => reject(new ApiError(0, UNREACHABLE));

@@ -5,7 +5,9 @@
 
 import { ApiError, dropToken, follow, get, keepToken, token } from "./api.js";
 import { fill, show } from "./dom.js";
+import { retryPictures } from "./gait.js";
 import { badge, notice } from "./parts.js";
+import { restoreScroll } from "./place.js";
 import { site } from "./site.js";
 import { health } from "./views/health.js";
 import { live } from "./views/live.js";
@@ -86,7 +88,7 @@ function open() {
     if (link.ariaCurrent) document.title = `${link.textContent} · gaitstream`;
   }
   fill($("#view"), page.element);
-  refresh();
+  restoreScroll(refresh(), controller.signal);
 }
 
 function onEvent({ type, data }) {
@@ -112,6 +114,7 @@ async function refresh() {
       status,
       current.showsStatus ? status.then(current.refresh) : current.refresh(),
     ]);
+    retryPictures();
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     fault = error;
@@ -155,8 +158,7 @@ addEventListener("hashchange", () => {
   if (!page) return;
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   open();
-  scrollTo(0, 0);
-  $("#view h1").focus();
+  $("#view h1").focus({ preventScroll: true });
 });
 document.addEventListener("visibilitychange", () => page && refresh());
 

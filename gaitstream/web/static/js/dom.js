@@ -31,13 +31,26 @@ export function icon(name) {
   return svg;
 }
 
+const CONTROLS = "a[href], button, input, select";
 const drawnFrom = new WeakMap();
+
+/** Put the keyboard's focus on a control in `element`, or failing that on the element itself. */
+export function focusIn(element, index = 0) {
+  const controls = [...element.querySelectorAll(CONTROLS)];
+  const target = controls[index] ?? controls.at(-1) ?? element;
+  if (!target.matches(CONTROLS)) target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+}
 
 /**
  * Make `parent` show `draw(item)` for each item. The element of an unchanged item stays in place,
- * so a refresh takes away neither the focus nor a picture that has loaded.
+ * so a refresh takes away neither the focus nor a picture that has loaded. If the focused item
+ * changes or goes, the focus moves to the one that takes its place.
  */
 export function show(parent, items, draw) {
+  const focused = document.activeElement;
+  const row = [...parent.children].findIndex((child) => child.contains(focused));
+  const control = [...(parent.children[row]?.querySelectorAll(CONTROLS) ?? [])].indexOf(focused);
   const old = new Map([...parent.children].map((child) => [drawnFrom.get(child), child]));
   const wanted = items.map((item) => {
     const key = JSON.stringify(item);
@@ -52,6 +65,9 @@ export function show(parent, items, draw) {
     if (parent.children[index] !== element)
       parent.insertBefore(element, parent.children[index] ?? null);
   });
+  if (row < 0 || document.activeElement === focused) return;
+  const heir = focused.isConnected ? focused : (wanted[row] ?? wanted.at(-1));
+  focusIn(heir ?? document.querySelector("#view h1"), Math.max(control, 0));
 }
 
 export const percent = (share) => `${100 * share}%`;

@@ -1,7 +1,7 @@
 // The two ways to enrol: from uploaded videos, and from a recent walk.
 
 import { get, path, send, upload } from "./api.js";
-import { fill, h, icon } from "./dom.js";
+import { fill, h, icon, show } from "./dom.js";
 import { walkGei } from "./gait.js";
 import { ask, button, dialog, field, notice } from "./parts.js";
 import { changed, site } from "./site.js";
@@ -11,14 +11,9 @@ const MB = 1e6;
 /** The picker's own idea of `video/*` leaves out much of what recorders export. */
 const VIDEO_TYPES = "video/*,.mkv,.ts,.mts,.avi,.h264,.h265,.dav";
 
-export function consentFields(person = {}) {
-  const consent = h("input", { name: "consent", value: person.consent, autocomplete: "off" });
-  const expiry = h("input", {
-    name: "expires_on",
-    type: "date",
-    value: person.expires_on,
-    max: "9999-12-31",
-  });
+export function consentFields() {
+  const consent = h("input", { name: "consent", autocomplete: "off" });
+  const expiry = h("input", { name: "expires_on", type: "date", max: "9999-12-31" });
   return [
     field("Consent note", consent, "Gait is biometric data. Note how and when they agreed."),
     field("Keep until (optional)", expiry, "After this day they are erased automatically."),
@@ -28,9 +23,12 @@ export function consentFields(person = {}) {
 /** Enrol from videos: a new person, or more walks of `person`. */
 export function enrolByUpload(person) {
   const progress = h("div", { role: "status" });
-  const content = [!person && nameField(), videoPicker(), !person && consentFields(), progress];
+  const picker = videoPicker();
+  const content = [!person && nameField(), picker.element, !person && consentFields(), progress];
   const title = person ? `Add walks of ${person.name}` : "Enrol a person";
   ask(title, content, { label: person ? "Add walks" : "Enrol" }, async (values, closed) => {
+    if (!picker.files().length) throw new Error("Choose at least one video.");
+    for (const file of picker.files()) values.append("videos", file);
     const size = values.getAll("videos").reduce((sum, file) => sum + file.size, 0) / MB;
     const limit = site.about.max_upload_mb;
     if (size > limit)
@@ -92,28 +90,36 @@ function nameField() {
   return field("Name", input, "A name that is enrolled already adds to that person.");
 }
 
+/** Each choice adds to those before it, since a phone's picker may take one video at a time. */
 function videoPicker() {
-  const prompt = "Choose videos, or drop them here";
-  const chosen = h("b", prompt);
-  const onchange = ({ target: { files } }) =>
-    fill(chosen, files.length > 1 ? count(files.length, "video") : (files[0]?.name ?? prompt));
-  return h(
-    "label.drop",
-    icon("upload"),
-    chosen,
-    h(
-      "span.hint",
-      `One person, alone, walking across a fixed camera in both directions. Up to ${site.about.max_upload_mb} MB. The videos are not kept.`,
-    ),
-    h("input", {
-      name: "videos",
-      type: "file",
-      multiple: true,
-      required: true,
-      accept: VIDEO_TYPES,
-      onchange,
-    }),
-  );
+  const chosen = new Map();
+  const list = h("ul.files");
+  const input = h("input", { type: "file", multiple: true, accept: VIDEO_TYPES, onchange: add });
+
+  function add() {
+    for (const file of input.files)
+      chosen.set(`${file.size} ${file.lastModified} ${file.name}`, file);
+    input.value = "";
+    show(list, [...chosen.keys()], row);
+  }
+
+  function row(key) {
+    const { name, size } = chosen.get(key);
+    const remove = () => {
+      chosen.delete(key);
+      input.focus();
+      show(list, [...chosen.keys()], row);
+    };
+    return h(
+      "li",
+      h("span", name, " ", h("span.hint", `${Math.ceil(size / MB)} MB`)),
+      button(".quiet.square", icon("bin"), remove, { "aria-label": `Remove ${name}` }),
+    );
+  }
+
+  const advice = `One person, alone, walking across a fixed camera in both directions. Up to ${site.about.max_upload_mb} MB. The videos are not kept.`;
+  const drop = [icon("upload"), h("b", "Choose videos, or drop them here"), h("span.hint", advice)];
+  return { element: h("div", h("label.drop", drop, input), list), files: () => [...chosen.values()] };
 }
 
 function uploadProgress(share) {

@@ -22,6 +22,14 @@ const gone = () =>
     icon("walk"),
   );
 
+const failed = new Set();
+
+/** Ask again for the pictures that failed while the server was away. */
+export function retryPictures() {
+  for (const canvas of failed) if (canvas.isConnected) loader.observe(canvas);
+  failed.clear();
+}
+
 /** Fetches a picture only once it nears the screen: a list may hold a thousand. */
 const loader = new IntersectionObserver(
   (entries) => {
@@ -29,7 +37,9 @@ const loader = new IntersectionObserver(
       loader.unobserve(canvas);
       request(canvas.dataset.route)
         .then(async (response) => paint(canvas, await response.blob()))
-        .catch(() => canvas.parentNode.replaceWith(gone()));
+        .catch(({ status }) =>
+          status === 404 ? canvas.parentNode.replaceWith(gone()) : failed.add(canvas),
+        );
     }
   },
   { rootMargin: "300px" },

@@ -74,7 +74,9 @@ export function form(content, actions, work) {
     fill(fault);
     const submit = element.querySelector("[type=submit]");
     const complain = (message) =>
-      element.isConnected ? fill(fault, prose(message)) : toast("bad", null, message);
+      element.isConnected
+        ? fill(fault, prose(message)).scrollIntoView({ block: "center" })
+        : toast("bad", null, message);
     busy(submit, () => work(new FormData(element)), complain);
   });
   return element;

@@ -36,12 +36,8 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const clock = (time) => clockFormat.format(new Date(time));
 export const date = (time) => dateFormat.format(new Date(time));
 
-/** The local midnight that starts a YYYY-MM-DD date, or one `daysLater`. */
-export function midnight(isoDate, daysLater = 0) {
-  const moment = new Date(`${isoDate}T00:00`);
-  moment.setDate(moment.getDate() + daysLater);
-  return moment;
-}
+/** The local midnight that starts a YYYY-MM-DD date. */
+export const midnight = (isoDate) => new Date(`${isoDate}T00:00`);
 
 export function parts(used) {
   return used.length === PARTS.length

@@ -77,6 +77,7 @@ export function live({ signal }) {
   async function refresh() {
     drawCameras();
     const walks = walksOf(await get(`history?type=walk&limit=${LATEST}`));
+    if (list.matches(":hover") && matchMedia("(hover: hover)").matches) return; // Rows stay put.
     const rows = walks.map((walk) => ({ ...walk, when: ago(walk.time) }));
     show(list, rows.length ? rows : [null], (walk) =>
       walk

@@ -1,11 +1,13 @@
 // Everyone who is enrolled, and how well.
 
 import { standing, withAdvice } from "../advice.js";
-import { get, path } from "../api.js";
+import { get, path, query } from "../api.js";
 import { h, icon, show } from "../dom.js";
 import { enrolByUpload } from "../enrol.js";
 import { gei } from "../gait.js";
 import { button, empty, pageHead } from "../parts.js";
+import { keepPlace, place } from "../place.js";
+import { changed } from "../site.js";
 import { count, date, dotted, midnight } from "../words.js";
 
 /** With fewer people than this, all are in view and a search box is clutter. */
@@ -14,28 +16,28 @@ const FIRST_STEP =
   "gaitstream names only people who are enrolled. With their agreement, upload videos of someone " +
   "walking. Or let them walk past a camera, and choose “This was…” under Walks.";
 
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const enrolButton = () =>
   button(".primary", [icon("plus"), "Enrol a person"], () => enrolByUpload());
 
 export function people() {
-  let everyone = [];
+  let found = [];
   let advice = null;
   const search = h("input.search", {
     type: "search",
     placeholder: "Find a person",
     "aria-label": "Find a person",
     hidden: true,
-    oninput: draw,
+    value: place().search,
+    oninput() {
+      keepPlace({ search: search.value });
+      changed();
+    },
   });
   const list = h("ul.people");
   const nothing = h("div");
 
   function draw() {
-    const found = everyone.filter((person) =>
-      plain(person.name).includes(plain(search.value.trim())),
-    );
-    search.hidden = everyone.length < SEARCH_FROM && !search.value;
+    search.hidden &&= found.length < SEARCH_FROM && !search.value;
     list.hidden = !found.length;
     show(list, found, card);
     found.forEach((person, index) => {
@@ -45,7 +47,7 @@ export function people() {
         standing,
       );
     });
-    show(nothing, found.length ? [] : [everyone.length > 0], (searched) =>
+    show(nothing, found.length ? [] : [Boolean(search.value)], (searched) =>
       searched
         ? empty("search", "Nobody has that name", "Check the spelling, or try a part of the name.")
         : empty("people", "Nobody is enrolled yet", FIRST_STEP, enrolButton()),
@@ -61,7 +63,10 @@ export function people() {
       nothing,
     ),
     async refresh() {
-      everyone = await get("people");
+      const sought = search.value;
+      const answer = await get(`people${query({ search: sought })}`);
+      if (sought !== search.value) return;
+      found = answer;
       draw();
       withAdvice((latest) => {
         advice = latest;

@@ -14,6 +14,10 @@ const WELL = {
   title: "Well enrolled.",
   text: "There are enough walks, and they agree with each other.",
 };
+const ERASURE = [
+  "Their name, their enrolled walks and their history are erased for good. Backups and files that were exported earlier are not.",
+  "Every unknown walk also loses its picture and can no longer be learnt from, since any of them could be this person.",
+];
 
 export function person({ id }) {
   const route = path`people/${id}`;
@@ -27,10 +31,10 @@ export function person({ id }) {
   );
   const notices = h("div.stack");
   const list = h("ul.rows");
-  const details = h("div");
+  const details = detailsCard(route);
   const side = h(
     "div.stack",
-    details,
+    details.element,
     dataCard(route, () => who),
   );
   const body = h(
@@ -72,10 +76,7 @@ export function person({ id }) {
       head.querySelector("p"),
       dotted(`Enrolled ${date(who.enrolled_at)}`, count(who.walks, "walk")),
     );
-    // Whatever is being typed stays, unless the details have changed under it.
-    show(details, [{ name: who.name, consent: who.consent, expires_on: who.expires_on }], (now) =>
-      detailsCard(route, now),
-    );
+    details.update(who);
     body.hidden = false;
     draw();
     withAdvice((latest) => {
@@ -133,30 +134,35 @@ function walkRow(walk) {
   );
 }
 
-function detailsCard(route, who) {
-  const name = field(
-    "Name",
-    h("input", { name: "name", value: who.name, required: true, autocomplete: "off" }),
-  );
+/** Only the fields that were typed in are kept through a refresh, and only they are saved. */
+function detailsCard(route) {
+  const name = field("Name", h("input", { name: "name", required: true, autocomplete: "off" }));
   const save = h("button.button", { type: "submit" }, "Save details");
-  return h(
-    "section.card",
-    form([h("h2", "Details"), name, consentFields(who)], save, async (values) => {
-      const body = Object.fromEntries([...values].map(([key, value]) => [key, value || null]));
-      done("Saved.", (await send("PATCH", route, body)).warning);
-      changed();
-    }),
-  );
+  const typed = new Set();
+  const fields = form([h("h2", "Details"), name, consentFields()], save, async (values) => {
+    const body = Object.fromEntries([...typed].map((key) => [key, values.get(key) || null]));
+    const { warning } = await send("PATCH", route, body);
+    typed.clear();
+    done("Saved.", warning);
+    changed();
+  });
+  fields.addEventListener("input", ({ target }) => typed.add(target.name));
+  return {
+    element: h("section.card", fields),
+    update(who) {
+      for (const input of fields.querySelectorAll("input")) {
+        const value = who[input.name] ?? "";
+        if (!typed.has(input.name) && input.value !== value) input.value = value;
+      }
+    },
+  };
 }
 
 function dataCard(route, who) {
   const forget = () =>
     ask(
       `Forget ${who().name}?`,
-      h(
-        "p",
-        "Their name, their enrolled walks and their history are erased for good. Backups and files that were exported earlier are not.",
-      ),
+      ERASURE.map((text) => h("p", text)),
       { label: "Forget for good", style: ".danger" },
       async () => {
         done("The person is erased.", (await send("DELETE", route)).warning);

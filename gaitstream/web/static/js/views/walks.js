@@ -1,48 +1,76 @@
 // The timeline: every finished walk, with what the decision rested on.
 
 import { download, get, query } from "../api.js";
-import { h, icon, show } from "../dom.js";
+import { fill, focusIn, h, icon, show } from "../dom.js";
 import { enrolRecent } from "../enrol.js";
+import { filterForm } from "../filters.js";
 import { meter, walker, walkGei, walksOf } from "../gait.js";
-import { button, empty, field, pageHead } from "../parts.js";
+import { button, empty, pageHead } from "../parts.js";
+import { keepPlace, place } from "../place.js";
 import { changed } from "../site.js";
-import { clock, day, direction, dotted, midnight, parts, reason } from "../words.js";
+import { clock, count, day, direction, dotted, parts, reason } from "../words.js";
 
 const PAGE = 30;
 /** The API's largest page. */
 const MAX_PAGE = 500;
 
-export function walks({ params }) {
+export function walks({ params, signal }) {
+  /** How many rows to show, and the time of the first. */
+  let { wanted = PAGE, newest = null } = place();
+  let restoring = Boolean(place().scroll);
+  let asked = 0;
   const filters = filterForm(params, () => {
-    history.replaceState(null, "", `#/walks${query(filters.values())}`);
-    wanted = PAGE;
+    [wanted, newest] = [PAGE, null];
+    keepPlace({}, `#/walks${query(filters.values())}`);
     changed();
   });
-  let wanted = PAGE;
-  let asked = 0;
   const list = h("ul.card.flush.rows", { hidden: true });
   const nothing = h("div");
-  const more = button(
-    ".more",
-    "Show earlier walks",
-    () => {
-      wanted += PAGE;
-      return refresh();
-    },
-    { hidden: true },
-  );
-  const csv = button("", [icon("download"), "Export CSV"], () =>
-    download(`history.csv${query(apiFilters(filters.values()))}`, "gaitstream-walks.csv"),
-  );
+  const rows = () => list.querySelectorAll(".walk");
+  const more = button(".more", "Show earlier walks", showEarlier, { hidden: true });
+  const fresh = button(".primary", "", showFresh, { hidden: true });
+  const csv = button("", [icon("download"), "Export CSV"], () => {
+    const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+    return download(`history.csv${query({ ...filters.asked(), zone })}`, "gaitstream-walks.csv");
+  });
+
+  async function showEarlier() {
+    const before = rows().length;
+    wanted += PAGE;
+    await refresh();
+    focusIn(rows()[before] ?? list);
+  }
+
+  async function showFresh() {
+    newest = null;
+    await refresh();
+    scrollTo(0, 0);
+    focusIn(rows()[0] ?? list);
+  }
+
+  /** A finger cannot be seen coming, so a touch screen always counts as in use. */
+  const inUse = () =>
+    restoring ||
+    scrollY > 0 ||
+    list.matches(":hover, :focus-within") ||
+    matchMedia("(hover: none)").matches ||
+    document.querySelector("dialog");
 
   // All that is shown is read again, so a renamed or erased person changes all the way down.
   async function refresh() {
     const turn = ++asked;
-    const [{ found, next }] = await Promise.all([
-      latest(apiFilters(filters.values()), wanted),
+    const isFresh = (walk) => newest && Date.parse(walk.time) > Date.parse(newest);
+    const [{ all, next }] = await Promise.all([
+      latest(filters.asked(), wanted, isFresh),
       filters.refresh(),
     ]);
-    if (turn !== asked) return;
+    if (turn !== asked || signal.aborted) return;
+    // New walks wait behind a button while the user may be about to press something.
+    const waiting = inUse() && !all.every(isFresh) ? all.filter(isFresh).length : 0;
+    const found = all.slice(waiting, waiting + wanted);
+    [newest, restoring] = [found[0]?.time ?? null, false];
+    keepPlace({ wanted, newest });
+    fill(fresh, `Show ${count(waiting, "new walk")}`).hidden = !waiting;
     const filtered = Object.values(filters.values()).some(Boolean);
     show(list, withDays(found), (item) => (item.day ? h("li.day", h("h2", item.day)) : row(item)));
     show(nothing, found.length ? [] : [filtered], () =>
@@ -61,82 +89,26 @@ export function walks({ params }) {
           ),
     );
     list.hidden = !found.length;
-    more.hidden = !next;
+    more.hidden = !next && all.length <= waiting + wanted;
     csv.hidden = filters.element.hidden = !found.length && !filtered;
   }
 
   const head = pageHead("Walks", "Who walked past, and when.", csv);
-  return { element: h("div.page", head, filters.element, list, nothing, more), refresh };
+  const pieces = [head, filters.element, h("div.fresh", fresh), list, nothing, more];
+  return { element: h("div.page", pieces), refresh };
 }
 
-async function latest(filters, wanted) {
-  const found = [];
-  let next = null;
+/** The fresh walks, then at least `wanted` others. */
+async function latest(filters, wanted, isFresh) {
+  const all = [];
+  let [next, missing] = [null, wanted];
   do {
-    const page = await get(
-      `history${query({ ...filters, cursor: next, limit: Math.min(wanted - found.length, MAX_PAGE) })}`,
-    );
-    found.push(...walksOf(page));
-    next = page.next;
-  } while (next && found.length < wanted);
-  return { found, next };
-}
-
-function apiFilters({ who, camera, from, to }) {
-  return {
-    type: "walk",
-    ...({ named: { known: "true" }, unknown: { known: "false" } }[who] ?? { person_id: who }),
-    camera,
-    since: from && midnight(from).toISOString(),
-    until: to && midnight(to, 1).toISOString(),
-  };
-}
-
-function filterForm(params, onChange) {
-  const option = ([value, text]) => h("option", { value }, text);
-  const [who, camera] = ["who", "camera"].map((name) =>
-    h("select", { name }, option([params.get(name) ?? "", ""])),
-  );
-  const dateInput = (name) =>
-    h("input", { name, type: "date", max: "9998-12-31", value: params.get(name) });
-  const element = h(
-    "form.filters",
-    { onchange: onChange, "aria-label": "Filters", hidden: true },
-    field("Who", who),
-    field("Camera", camera),
-    field("From", dateInput("from")),
-    field("To", dateInput("to")),
-  );
-
-  function offer(select, choices, missing) {
-    const { value } = select;
-    const listed = choices.some(([choice]) => choice === value);
-    show(select, listed ? choices : [...choices, [value, missing]], option);
-    select.value = value;
-  }
-
-  return {
-    element,
-    values: () => Object.fromEntries(new FormData(element)),
-    clear() {
-      for (const control of element.elements) control.value = "";
-      onChange();
-    },
-    async refresh() {
-      const [people, cameras] = await Promise.all([get("people"), get("history/cameras")]);
-      const groups = [
-        ["", "Everyone"],
-        ["named", "Anyone named"],
-        ["unknown", "Unknown only"],
-      ];
-      offer(
-        who,
-        [...groups, ...people.map(({ id, name }) => [id, name])],
-        "Someone no longer enrolled",
-      );
-      offer(camera, [["", "All cameras"], ...cameras.map((name) => [name, name])], camera.value);
-    },
-  };
+    const limit = Math.min(missing + all.length, MAX_PAGE);
+    const page = await get(`history${query({ ...filters, cursor: next, limit })}`);
+    all.push(...walksOf(page));
+    [next, missing] = [page.next, wanted - all.filter((walk) => !isFresh(walk)).length];
+  } while (next && missing > 0);
+  return { all, next };
 }
 
 function withDays(found) {
