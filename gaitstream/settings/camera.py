@@ -94,6 +94,9 @@ class CameraSettings(ViewOptions):
     password_file: Path | None = Field(
         default=None, description="The file that holds the password."
     )
+    ca_file: Path | None = Field(
+        default=None, description="Check its TLS certificate against this authority, or itself."
+    )
 
     @model_validator(mode="after")
     def _one_password(self) -> Self:

@@ -10,6 +10,14 @@ from gaitstream.errors import SetupError
 
 MAX_CONFIG_BYTES = 2_000_000
 """Room for several thousand cameras."""
+NAMED_SECTIONS = {"cameras": "source", "webhooks": "url"}
+"""Sections whose keys the user names, and what each entry needs first."""
+SECRET_KEYS = ("password", "sentinel_password", "secret", "token")
+_COMMENT_AS_VALUE = re.compile(r" *: +#\S")
+
+
+class _Mistake(yaml.MarkedYAMLError):
+    """Its text is fit to show as it is."""
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -29,10 +37,30 @@ class _TextLoader(yaml.SafeLoader):
             if value.value == "" and value.end_mark.index > value.start_mark.index + 2:
                 # Such as `password: &secret`, which YAML takes for an anchor on nothing.
                 raise yaml.MarkedYAMLError(problem="empty anchor", problem_mark=key.start_mark)
+            _refuse_what_would_vanish(key, value)
             seen.add(name)
         # A key with nothing after it, such as a section that is all comments, sets nothing.
         pairs = super().construct_mapping(node, deep).items()
         return {key: value for key, value in pairs if value is not None}
+
+
+def _refuse_what_would_vanish(key: yaml.Node, value: yaml.Node) -> None:
+    """A key with no value sets nothing, which is not what these can mean."""
+    name = str(key.value)
+    if name in NAMED_SECTIONS and isinstance(value, yaml.MappingNode):
+        for entry, content in value.value:
+            if _is_null(content):
+                problem = f"{name}.{entry.value} is empty. Give it a `{NAMED_SECTIONS[name]}`"
+                raise _Mistake(problem=f"{problem}, or remove it", problem_mark=entry.start_mark)
+    if name in SECRET_KEYS and _is_null(value):
+        mark = key.end_mark
+        if value.value or _COMMENT_AS_VALUE.match(mark.buffer or "", mark.pointer or 0):
+            problem = f"YAML reads this {name} as none. Put it in 'single quotes', or remove it"
+            raise _Mistake(problem=problem, problem_mark=key.start_mark)
+
+
+def _is_null(node: yaml.Node) -> bool:
+    return node.tag.endswith(":null")
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -47,9 +75,15 @@ def read_config(path: Path) -> dict[str, Any]:
         raise SetupError(f"Cannot read the config file {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise SetupError(f"{path}{line}: {_cause(str(error.problem), content)}.") from None
+        plain = isinstance(error, _Mistake)
+        cause = error.problem if plain else _cause(str(error.problem), content)
+        raise SetupError(f"{path}{line}: {cause}.") from None
     except yaml.YAMLError:
         raise SetupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise SetupError(f"{path} is nested far too deeply: is it the config file?") from None
+    except (ValueError, LookupError, AttributeError):  # PyYAML's own, for such as `!!int x`.
+        raise SetupError(f"{path}: a value does not fit its `!!` tag. Remove the tag.") from None
     if not isinstance(tree, dict):
         raise SetupError(f"{path} should hold `key: value` lines, with a space after the colon.")
     return tree

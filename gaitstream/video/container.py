@@ -1,8 +1,10 @@
 """Open a file or a camera with FFmpeg, and say in plain words why that failed."""
 
+import errno
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import av
@@ -61,6 +63,10 @@ def open_container(source: Source, hardware: str | None) -> tuple[InputContainer
     except (av.FFmpegError, OSError, RuntimeError, NotImplementedError) as error:
         hint = f". Try it without ingest.hardware: {hardware}" if hardware else ""
         why = cause(error, live=source.kind == "live")
+        if hardware and hardware not in (devices := decoding_devices()):
+            why = f"this build of PyAV decodes only on: {', '.join(['the CPU', *devices])}"
+        if source.ca_file and getattr(error, "errno", None) == errno.EIO:  # All that FFmpeg says.
+            why = "its certificate does not match its ca_file or its host name"
         raise SourceError(source, PHOTO if _is_picture(source) else why + hint) from None
     stream = container.streams.best("video")
     if not isinstance(stream, VideoStream):
@@ -75,6 +81,11 @@ def open_container(source: Source, hardware: str | None) -> tuple[InputContainer
         return container, stream
     container.close()
     raise SourceError(source, problem)
+
+
+def decoding_devices() -> list[str]:
+    """Return the kinds of device on which PyAV can decode H.264. It is built with more."""
+    return sorted({each.device_type.name for each in av.Codec("h264", "r").hardware_configs})
 
 
 def _is_picture(source: Source) -> bool:
@@ -95,7 +106,7 @@ def cause(error: Exception, live: bool = False) -> str:
 def _open(source: Source, hardware: HWAccel | None) -> InputContainer:
     location = source.location
     if isinstance(location, CameraUrl):
-        return _open_network(location, hardware)
+        return _open_network(location, source.ca_file, hardware)
     if source.kind == "live" and sys.platform == "darwin":
         return _open_url(location, {"framerate": "30"}, hardware, "avfoundation")
     if source.kind == "live":
@@ -107,13 +118,19 @@ def _open(source: Source, hardware: HWAccel | None) -> InputContainer:
     return _open_url(f"file:{source.path}", options, hardware)
 
 
-def _open_network(camera: CameraUrl, hardware: HWAccel | None) -> InputContainer:
+def _open_network(
+    camera: CameraUrl, ca_file: Path | None, hardware: HWAccel | None
+) -> InputContainer:
     options = {
         "protocol_whitelist": "tcp,tls,http,https,rtp",
         "format_whitelist": f"{FORMATS},rtsp",
         "fpsprobesize": "0",
         "analyzeduration": str(LIVE_PROBE_US),
+        # FFmpeg's own default changed in version 9. Nearly every camera signs its own certificate.
+        "tls_verify": "1" if ca_file else "0",
     }
+    if ca_file:
+        options["ca_file"] = str(ca_file)
     if camera.scheme.startswith("rtsp"):
         options |= {"rtsp_transport": "tcp", "allowed_media_types": "video"}
     *likelier, last = camera.urls()

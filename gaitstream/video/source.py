@@ -2,6 +2,7 @@
 
 import os
 import re
+import ssl
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from typing import Literal
 from gaitstream.errors import SetupError
 from gaitstream.settings.camera import CameraSettings, ViewOptions
 from gaitstream.settings.root import Settings
+from gaitstream.text import printable
 from gaitstream.video.camera_url import CameraUrl, is_url, parse_url
 
 FILE_CAMERA = "file"
@@ -31,11 +33,13 @@ class Source:
     options: ViewOptions = field(default_factory=ViewOptions)
     following: tuple["Source", ...] = ()
     """Files that carry this one on, and are read with it as one feed."""
+    ca_file: Path | None = None
+    """What to check a camera's TLS certificate against. With none, it is not checked."""
 
     @property
     def input(self) -> str | None:
-        """A file or folder as it was typed; None for a live camera."""
-        return None if self.kind == "live" else str(self.location)
+        """A file or folder as it was typed, made valid text; None for a live camera."""
+        return None if self.kind == "live" else printable(str(self.location))
 
     @property
     def path(self) -> Path:
@@ -56,7 +60,7 @@ def source_from(argument: str, settings: Settings) -> Source:
     options = ViewOptions(rotation=ingest.rotation, pixel_aspect=ingest.pixel_aspect)
     if is_url(argument):
         address = parse_url(argument)
-        return Source(address.name, "live", address, options)
+        return Source(printable(address.name), "live", address, options)
     source = _local(argument, options)
     near = get_close_matches(argument, settings.cameras, 1, 0.8)
     if near and source.kind == "file" and not source.path.suffix and not os.path.exists(argument):  # noqa: PTH110
@@ -94,7 +98,7 @@ def _local(text: str, options: ViewOptions) -> Source:
     if text and os.path.isdir(source.path):  # noqa: PTH112
         return replace(source, kind="folder")
     if _DEVICE.fullmatch(text) or (re.fullmatch(r"\d", text) and not source.path.exists()):
-        return Source(Path(text).name, "live", text, options)
+        return Source(printable(Path(text).name), "live", text, options)
     if re.search(r":.*@", text) and not os.path.exists(source.path):  # noqa: PTH110
         raise SetupError("A source looks like a URL with a login, but does not start with rtsp://.")
     return source
@@ -106,9 +110,24 @@ def _configured(name: str, camera: CameraSettings) -> Source:
     try:
         if not is_url(text):
             return replace(_local(text, options), camera=name)
-        return Source(name, "live", parse_url(text, camera.username, _password(camera)), options)
+        address = parse_url(text, camera.username, _password(camera))
+        return Source(name, "live", address, options, ca_file=_ca_file(camera, address))
     except SetupError as error:
         raise SetupError(f"cameras.{name}: {error}") from None
+
+
+def _ca_file(camera: CameraSettings, address: CameraUrl) -> Path | None:
+    if camera.ca_file is None:
+        return None
+    if address.scheme not in ("rtsps", "https"):
+        raise SetupError("It has a ca_file, so its source should start with rtsps:// or https://.")
+    path = camera.ca_file.expanduser()
+    try:
+        ssl.create_default_context(cafile=path)
+    except OSError as error:
+        why = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise SetupError(f"Cannot use {path} as its ca_file: {why}.") from None
+    return path
 
 
 def _password(camera: CameraSettings) -> str | None:

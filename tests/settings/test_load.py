@@ -52,6 +52,14 @@ def test_flags_beat_variables_which_beat_the_file(load, monkeypatch):
         ("redis:\n  password: !hunter2", "line 2: .*quotes"),
         ("redis:\n  password: &hunter2", "line 2: .*quotes"),
         ("redis:\n  password: @hunter2", "line 2: .*quotes"),
+        ("redis:\n  password: #hunter2", "line 2: .*quotes"),
+        ("cameras:\n  a:\n    source: x\n    password: null", "line 4: .*quotes"),
+        ("api:\n  token: ~", "line 2: .*quotes"),
+        ("cameras:\n  door:\n  gate: {source: x}", "line 2: cameras.door is empty"),
+        ("cameras:\n  door:\n  source: x", "line 2: cameras.door is empty"),
+        ("webhooks:\n  log:", "line 2: webhooks.log is empty"),
+        ("api: {port: !!int hunter2}", "Remove the tag"),
+        pytest.param("a: " + "[" * 5000 + "]" * 5000, "nested far too deeply", id="deep"),
     ],
 )
 def test_a_mistake_is_one_line_that_names_its_place_and_no_secret(load, text, message):
@@ -63,7 +71,8 @@ def test_a_mistake_is_one_line_that_names_its_place_and_no_secret(load, text, me
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_people_type_it(load, encoding):
     lines = ["---", "cameras:", "  1:", "    source: x", "    password: 0123", "  Tür:"]
-    lines += ["    source: y", "mqtt:", "  # host: later", "redis:", "  prefix: no", ""]
+    lines += ["    source: y", "mqtt:", "  # host: later", "redis:", "  prefix: no"]
+    lines += ["  password:  # from a variable", "  url: null", ""]
     settings = load("\r\n".join(lines), encoding)
     assert list(settings.cameras) == ["1", "Tür"]
     assert settings.cameras["1"].password.get_secret_value() == "0123"

@@ -20,9 +20,9 @@ OTHER_PROTOCOLS = ("rtmp", "hls", "webrtc", "srt")
 
 
 class RtspServer:
-    """With a password, reading needs USER and that password."""
+    """With a password, reading needs USER and that password. A certificate adds `tls_port`."""
 
-    def __init__(self, folder, password=None):
+    def __init__(self, folder, password=None, certificate=None):
         self.port = free_port()
         self._folder = folder
         self._publishers = ExitStack()
@@ -41,6 +41,14 @@ class RtspServer:
             ],
             "paths": {"all_others": {}},
         }
+        if certificate:
+            self.tls_port = free_port()
+            config |= {
+                "rtspEncryption": "optional",
+                "rtspsAddress": f"127.0.0.1:{self.tls_port}",
+                "rtspServerCert": certificate.file,
+                "rtspServerKey": certificate.key,
+            }
         (folder / "mediamtx.yml").write_text(json.dumps(config))
 
     def url(self, name="door", login=""):

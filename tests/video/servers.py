@@ -12,7 +12,7 @@ import cv2
 
 
 @contextmanager
-def serving(talk):
+def serving(talk, tls=None):
     """Call `talk(request, send, closed)` for each connection. Yield the server, at `.host`."""
     closed = threading.Event()
 
@@ -25,6 +25,8 @@ def serving(talk):
                         return
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.host, server.calls_s = f"127.0.0.1:{server.server_address[1]}", []
         threading.Thread(target=server.serve_forever, args=(0.05,)).start()
         try:

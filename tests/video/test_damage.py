@@ -179,3 +179,4 @@ def test_hardware_that_is_not_there_is_named(tmp_path):
     absent = "vaapi" if sys.platform == "darwin" else "videotoolbox"
     error = extracted(path, Settings(ingest={"hardware": absent})).error
     assert f"ingest.hardware: {absent}" in str(error)
+    assert "decodes only on: the CPU" in str(error)

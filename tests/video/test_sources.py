@@ -1,5 +1,6 @@
 """Arguments, URLs, passwords and camera settings."""
 
+import os
 from urllib.parse import quote, unquote, urlsplit
 
 import pytest
@@ -156,3 +157,10 @@ def test_a_late_stamp_does_not_stretch_time():
 def test_steadily_slow_video_is_not_a_run_of_breaks():
     clock = Clock(0.04)
     assert not any([clock.tick(float(second))[1] for second in range(40)][20:])
+
+
+def test_a_latin_1_name_is_valid_text_in_events():
+    name = os.fsdecode("Zoë.mp4".encode("latin-1"))
+    source = source_from(name, Settings())
+    assert (source.input, str(source.path)) == ("Zo\ufffd.mp4", name)
+    assert source_from(f"rtsp://127.0.0.1/{name}", Settings()).camera == "127.0.0.1/Zo\ufffd.mp4"
