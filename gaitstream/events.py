@@ -36,8 +36,21 @@ class Clothing(_Record):
     """From 1 (the head) to 6 (shins and feet)."""
 
 
-class WalkData(_Record):
-    """Who walked, where and when."""
+class Recording(_Record):
+    """The file that a passage was found in."""
+
+    id: str
+    """The same whenever that file is read."""
+    read_at: AwareDatetime
+    """When the command that read it began."""
+    time_from: str
+    """What gave the time of filming: start, name, metadata, modified or reading."""
+    old: bool
+    """It was filmed well before it was read, so nothing should chime or change state."""
+
+
+class PassageData(_Record):
+    """Who passed, where and when: what every `gaitstream.walk.*` event holds."""
 
     person: str | None
     """The name, or null for someone unknown."""
@@ -45,28 +58,50 @@ class WalkData(_Record):
     """Stays the same when a person is renamed, and is never reused."""
     reason: str | None
     """Why the walker is unknown; null when named."""
-    candidates: tuple[NamedCandidate, ...] = ()
-    """The best few, best first. MQTT and webhooks leave them out by default."""
-    score: float
-    threshold: float
     camera: str
     input: str | None
     """A file or folder as it was typed; null for a live camera."""
     track: str
-    """Unique across cameras and restarts. Both events of one walk share it."""
-    cycles: int
-    clothing: Clothing
-    direction: str
-    """left, right, towards, away or unknown."""
+    """Unique across cameras and restarts. All events of one walk share it."""
     box: tuple[int, int, int, int]
-    """The last position: left, top, right, bottom in pixels."""
+    """The position: left, top, right, bottom in pixels."""
     started_at: AwareDatetime
     ended_at: AwareDatetime
     start_s: float | None
     """Seconds into a file or folder; null for a live camera."""
     end_s: float | None
+    recording: Recording | None = None
+    """Null for a live camera."""
+
+    @property
+    def old(self) -> bool:
+        """It is from an old recording."""
+        return self.recording is not None and self.recording.old
+
+
+class WalkData(PassageData):
+    """A walk and the verdict on it."""
+
+    candidates: tuple[NamedCandidate, ...] = ()
+    """The best few, best first. MQTT and webhooks leave them out by default."""
+    score: float
+    threshold: float
+    cycles: int
+    clothing: Clothing
+    direction: str
+    """left, right, towards, away or unknown."""
     model: str
     """The version of the model that judged the walk."""
+
+
+class MissedData(PassageData):
+    """Someone who gave no usable gait, and so has no name."""
+
+    person: None = None
+    person_id: None = None
+    reason: str
+    message: str
+    """The cause and the next step, as one sentence."""
 
 
 class ErasedData(_Record):
@@ -99,6 +134,13 @@ class WalkEvent(_Envelope):
     data: WalkData
 
 
+class MissedEvent(_Envelope):
+    """Someone passed and gave no usable gait."""
+
+    type: Literal["gaitstream.walk.missed"]
+    data: MissedData
+
+
 class ErasedEvent(_Envelope):
     """A person was erased. Subscribers should erase their own copies."""
 
@@ -113,7 +155,7 @@ class CameraEvent(_Envelope):
     data: CameraData
 
 
-Event = WalkEvent | ErasedEvent | CameraEvent
+Event = WalkEvent | MissedEvent | ErasedEvent | CameraEvent
 
 
 @cache

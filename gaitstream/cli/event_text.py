@@ -1,6 +1,6 @@
 """An event as a line of output."""
 
-from gaitstream.events import CameraEvent, ErasedEvent, Event
+from gaitstream.events import CameraEvent, ErasedEvent, Event, MissedEvent, PassageData
 
 
 def event_line(event: Event, as_json: bool) -> str:
@@ -16,11 +16,18 @@ def describe(event: Event) -> str:
     elif isinstance(event, CameraEvent):
         why = f": {event.data.reason}" if event.data.reason else ""
         line = f"{clock} {event.data.camera}: camera {event.data.status}{why}"
+    elif isinstance(event, MissedEvent):
+        line = f"{_where(event.data)}: someone passed with no usable gait. {event.data.message}"
     else:
         walk = event.data
-        live = walk.start_s is None
-        where = f"{clock} {walk.camera}" if live else f"{walk.input} at {walk.start_s:.1f} s"
         who = walk.person or f"unknown ({str(walk.reason).replace('_', ' ')})"
         early = " is in view" if event.type == "gaitstream.walk.identified" else ""
-        line = f"{where}: {who}{early}, score {walk.score:.2f}, threshold {walk.threshold:.2f}"
+        scores = f"score {walk.score:.2f}, threshold {walk.threshold:.2f}"
+        line = f"{_where(walk)}: {who}{early}, {scores}"
     return "".join(" " if char < " " or "\x7f" <= char <= "\x9f" else char for char in line)
+
+
+def _where(passage: PassageData) -> str:
+    if passage.start_s is None:
+        return f"{passage.ended_at.astimezone():%H:%M:%S} {passage.camera}"
+    return f"{passage.input} at {passage.start_s:.1f} s"
