@@ -8,10 +8,15 @@ from platformdirs import user_data_path
 from gaitstream.errors import SetupError
 
 
-def state_folder() -> Path:
-    """Return `GAITSTREAM_HOME` or the platform's user data folder, readable by its owner only."""
+def state_path() -> Path:
+    """Return `GAITSTREAM_HOME` or the platform's user data folder, which may not exist."""
     named = os.environ.get("GAITSTREAM_HOME")
-    home = Path(named).expanduser().absolute() if named else user_data_path("gaitstream")
+    return Path(named).expanduser().absolute() if named else user_data_path("gaitstream")
+
+
+def state_folder() -> Path:
+    """Return that folder, made if need be, and readable by its owner only."""
+    home = state_path()
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         status = home.stat()

@@ -17,7 +17,14 @@ from redis.retry import Retry
 from redis.sentinel import MasterNotFoundError
 
 from gaitstream.bus.keys import Keys
-from gaitstream.bus.url import NO_SERVER, Address, named_url, parse_address, private_urls
+from gaitstream.bus.url import (
+    NO_SERVER,
+    Address,
+    memory_url,
+    named_url,
+    parse_address,
+    private_urls,
+)
 from gaitstream.errors import SetupError
 from gaitstream.settings.redis import RedisSettings
 from gaitstream.settings.root import Settings
@@ -78,7 +85,7 @@ def connect(settings: Settings) -> Bus:
 def connect_if_any(settings: Settings) -> Bus | None:
     """Connect to the named server, which must answer, or else to any that `run` has started."""
     if url := named_url(settings.redis):
-        return open_bus(url, settings.redis)
+        return open_bus(url, settings.redis, private=url == memory_url())
     for url in private_urls():
         with suppress(SetupError):  # A server that was killed leaves its address behind.
             return open_bus(url, settings.redis, private=True)

@@ -19,6 +19,10 @@ class Message(NamedTuple):
     """The sweep has made this its track's last message."""
     payload: bytes
 
+    @property
+    def queued_ms(self) -> int:
+        return int(self.id.partition(b"-")[0])
+
 
 class Outcome(NamedTuple):
     """What a worker made of a message."""
@@ -28,12 +32,16 @@ class Outcome(NamedTuple):
     event: str
     """As JSON: the final event if `last`; otherwise `identified`, or nothing."""
     person_id: str
+    keep: int
+    """Its silhouettes may be passed on to the gallery."""
 
     @classmethod
-    def of(cls, message: Message, last: bool, event: WalkEvent | None) -> Self:
+    def of(cls, message: Message, last: bool, event: WalkEvent | None, keep: bool = True) -> Self:
         if event is None:
-            return cls(message.id, int(last), "", "")
-        return cls(message.id, int(last), event.model_dump_json(), event.data.person_id or "")
+            return cls(message.id, int(last), "", "", 0)
+        return cls(
+            message.id, int(last), event.model_dump_json(), event.data.person_id or "", int(keep)
+        )
 
 
 class Consumer:

@@ -1,33 +1,43 @@
-"""Take people out of the streams, and out of the private server's append-only file.
+"""Take people out of the streams, and out of the server's files.
 
 A stream's entries cannot be edited, and XDEL only flags one: its bytes stay in memory and in
 snapshots. So a stream is copied without the traces, and the copy takes its place in one step.
 """
 
 import json
-import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any
 
+from redis import ResponseError
+
 from gaitstream.bus.connection import Bus
-from gaitstream.errors import SetupError
+from gaitstream.bus.erased_names import ErasedNames
+from gaitstream.bus.messages import decode_sighting
+from gaitstream.gait.packing import FormatError
+from gaitstream.redaction import Redactor
 
 BATCH = 500
 """Entries copied in one round trip."""
-REWRITE_POLL_S = 0.02
+COPY_MARGIN = 1.5
+"""Free memory that a copy needs, in stream sizes. The rest is for what arrives meanwhile."""
 
 Fields = dict[bytes, bytes]
 Json = dict[str, Any]
 
 
 def clean_streams(
-    bus: Bus, person_ids: Collection[str], scrub: Callable[[Json], Json | None], until_ms: int
+    bus: Bus,
+    person_ids: Collection[str],
+    scrub: Callable[[Json], Json | None],
+    redact: Redactor,
+    until_ms: int,
 ) -> None:
     """Take people out of the events and the kept silhouettes.
 
     `scrub` returns an event without its traces, or None to remove it. Silhouettes from before
     `until_ms` go unless someone else was named for them, since any of them may be theirs. The
-    queue stays: it holds no names, and empties itself.
+    queue stays, since nobody knows whose its walks are until they are judged.
     """
     theirs = {person_id.encode() for person_id in person_ids}
 
@@ -45,45 +55,69 @@ def clean_streams(
         cleaned = json.dumps(scrubbed, ensure_ascii=False, separators=(",", ":")).encode()
         return fields if scrubbed == event else fields | {b"event": cleaned}
 
+    def names_them(message: bytes) -> bool:
+        with suppress(FormatError):
+            path = decode_sighting(message).input
+            return redact(path) != path
+        return False
+
     def clean_silhouettes(time_ms: int, fields: Fields) -> Fields | None:
         named = fields.get(b"person_id")
-        return None if named in theirs or (not named and time_ms <= until_ms) else fields
+        doubtful = not named and time_ms <= until_ms
+        return (
+            None
+            if named in theirs or doubtful or names_them(fields.get(b"sighting", b""))
+            else fields
+        )
 
     _rewrite(bus, bus.keys.events, clean_event)
     _rewrite(bus, bus.keys.walks, clean_silhouettes)
     if dropped := _rewrite(bus, bus.keys.aside, clean_silhouettes):
-        bus.redis.hincrby(bus.keys.counts, "aside_expired", dropped)
+        bus.script("count", "aside_expired", dropped)
+    for track, kept in bus.redis.hscan_iter(bus.keys.latest):
+        if names_them(kept.partition(b" ")[2]):
+            bus.redis.hdel(bus.keys.latest, track)
 
 
-def rewrite_append_only_file(bus: Bus) -> None:
-    """Have the server write its file afresh from what it holds now, and wait until it has."""
-    _wait_for_rewrite(bus)  # One that is under way began before the erasure.
-    bus.redis.bgrewriteaof()
-    if _wait_for_rewrite(bus)["aof_last_bgrewrite_status"] != "ok":
-        raise SetupError("Redis could not rewrite its append-only file. Is the disk full?")
-
-
-def _wait_for_rewrite(bus: Bus) -> Json:
-    while True:
-        state: Json = bus.redis.info("persistence")
-        if not state["aof_rewrite_in_progress"] and not state["aof_rewrite_scheduled"]:
-            return state
-        time.sleep(REWRITE_POLL_S)
+def queued_before_erasure(bus: Bus) -> bool:
+    """Say whether the queue still holds a walk from before the latest erasure."""
+    latest_ms = ErasedNames(bus).latest_ms
+    return bool(latest_ms and bus.redis.xrange(bus.keys.cycles, "-", latest_ms, count=1))
 
 
 def _rewrite(bus: Bus, stream: str, clean: Callable[[int, Fields], Fields | None]) -> int:
-    """Pass each entry's time and fields through `clean`, and return how many it removed."""
-    copy = f"{stream}.cleaned"
+    """Pass each entry's time and fields through `clean`, and return how many it removed.
+
+    With room for it, the copy is made while others go on working. Otherwise one script moves the
+    entries across, which needs no more memory but holds the server up meanwhile.
+    """
+    copy, roomy = bus.keys.cleaned, _has_room_to_copy(bus, stream)
     bus.redis.delete(copy)
-    last, seen, copied = b"0-0", 0, 0
-    while True:
-        entries = bus.redis.xrange(stream, b"(" + last, count=BATCH)
-        pipeline = bus.redis.pipeline(transaction=False)
-        for last, fields in entries:
-            if cleaned := clean(int(last.partition(b"-")[0]), fields):
-                pipeline.xadd(copy, cleaned, id=last)
-        seen += len(entries)
-        copied += len(pipeline.execute())
-        if len(entries) < BATCH:
-            bus.script("swap", stream, copy, last, copied)
-            return seen - copied
+    last, copied, removed, changes = b"0-0", 0, 0, []
+    try:
+        while entries := bus.redis.xrange(stream, b"(" + last, count=BATCH):
+            pipeline = bus.redis.pipeline(transaction=False)
+            for last, fields in entries:
+                cleaned = clean(int(last.partition(b"-")[0]), fields)
+                removed += cleaned is None
+                if roomy and cleaned:
+                    pipeline.xadd(copy, cleaned, id=last)
+                elif not roomy and cleaned != fields:
+                    changes += [last, cleaned[b"event"] if cleaned else b""]
+            copied += len(pipeline.execute())
+            if len(entries) < BATCH:
+                break
+        bus.script("swap", stream, last if roomy else "0-0", copied, *changes)
+    finally:
+        bus.redis.delete(copy)
+    return removed
+
+
+def _has_room_to_copy(bus: Bus, stream: str) -> bool:
+    memory = bus.memory()
+    if not (limit := memory.get("maxmemory")):
+        return True
+    with suppress(ResponseError):  # An ACL may forbid it.
+        size = bus.redis.memory_usage(stream, samples=0) or 0
+        return bool(memory["used_memory"] + COPY_MARGIN * size < limit)
+    return False

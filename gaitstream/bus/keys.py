@@ -7,7 +7,7 @@ GROUP = "recognizers"
 class Keys:
     """Every key has the same hash tag, so a cluster keeps them in one slot.
 
-    Only the short-lived requests for live pictures expire, so a `volatile-*` eviction policy
+    Only `erased` and the requests for live pictures expire, so a `volatile-*` eviction policy
     cannot remove any data.
 
     >>> Keys("gaitstream").cycles
@@ -38,6 +38,10 @@ class Keys:
         """Hash: running totals."""
         self.health = self.named("health")
         """Hash: the latest heartbeat of each camera and worker."""
+        self.cleaned = self.named("cleaned")
+        """Stream: a copy of another without an erased person, until it takes that one's place."""
+        self.erased = self.named("erased")
+        """Hash: for each recent erasure, its time and the marks that find the name in a path."""
 
     def named(self, name: str) -> str:
         return f"{{{self._prefix}}}:{name}"
@@ -46,4 +50,13 @@ class Keys:
         """Return the keys in the order that `lua/prelude.lua` names them."""
         streams = (self.cycles, self.events, self.walks, self.aside)
         tracks = (self.open, self.latest, self.emitted)
-        return (*streams, *tracks, self.model, self.wakeup, self.counts, self.health)
+        return (
+            *streams,
+            *tracks,
+            self.model,
+            self.wakeup,
+            self.counts,
+            self.health,
+            self.cleaned,
+            self.erased,
+        )

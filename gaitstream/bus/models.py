@@ -24,6 +24,15 @@ MAX_HEADER_BYTES = 4_000_000
 """Room for the names and ids of some 20,000 people."""
 
 
+class AnotherSiteError(SetupError):
+    def __init__(self, bus: Bus) -> None:
+        super().__init__(
+            f"Redis at {bus.address} serves another gallery under the prefix "
+            f"{bus.settings.prefix}. Set redis.prefix to share the server, or delete the key "
+            f"{bus.keys.model} if that gallery is gone."
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class NamedModel:
     """A recogniser, the state of the gallery that it was fitted on, and the people's names."""
@@ -151,11 +160,7 @@ def _replace(
 ) -> bool:
     outcome = bus.script("publish", gallery_id, generation, replaces or "", *contents)
     if outcome == b"foreign":
-        raise SetupError(
-            f"Redis at {bus.address} serves another gallery under the prefix "
-            f"{bus.settings.prefix}. Set redis.prefix to share the server, or delete the key "
-            f"{bus.keys.model} if that gallery is gone."
-        )
+        raise AnotherSiteError(bus)
     return bool(outcome == b"done")
 
 

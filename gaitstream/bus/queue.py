@@ -3,9 +3,11 @@
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 from gaitstream.bus.connection import BUS_ERRORS, Bus
+from gaitstream.bus.erased_names import ErasedNames
 from gaitstream.bus.messages import encode_sighting
 from gaitstream.gait.sighting import Sighting
 from gaitstream.settings.root import Settings
@@ -49,7 +51,10 @@ class Producer:
         self._bus = bus
         self._settings = settings.redis
         self._last_sent: dict[str, float] = {}
+        self._started_ms = 0
         self._closed = threading.Event()
+        with suppress(*BUS_ERRORS):
+            self._started_ms = ErasedNames(bus).latest_ms + 1
         threading.Thread(target=self._keep_alive, name="keep-alive", daemon=True).start()
 
     def send(
@@ -62,7 +67,7 @@ class Producer:
         message that arrives twice gives no second event.
         """
         if isinstance(sighting, Sighting):
-            sighting = Encoded.of(sighting)
+            sighting = Encoded.of(replace(sighting, input=self.redact(sighting.input)))
         limit = self._settings.queue_size
         if sighting.last and not wait:
             limit += int(limit * LAST_MESSAGE_RESERVE)
@@ -74,6 +79,10 @@ class Producer:
         if sighting.last:
             self.abandon(sighting.track)
         return bool(queued)
+
+    def redact(self, path: str | None) -> str | None:
+        """Take out of a file's path the names that were erased since this producer started."""
+        return path and ErasedNames(self._bus).redact(path, self._started_ms)
 
     def abandon(self, track: str) -> None:
         """Leave a track to the sweep, as its last sighting will never be sent. Needs no Redis."""

@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from gaitstream.bus.connection import BUS_ERRORS, OLDEST_MAJOR, Bus, open_bus
-from gaitstream.bus.erasure import rewrite_append_only_file
+from gaitstream.bus.persistence import rewrite_files
 from gaitstream.bus.url import MEMORY_URL_FILE, SOCKET, named_url, private_folder, socket_url
 from gaitstream.errors import SetupError
 from gaitstream.processes import Child, stop_all
@@ -65,6 +66,13 @@ def open_broker(settings: Settings, *, live: bool) -> Iterator[Broker]:
     else:
         with _memory_server() as url, open_bus(url, settings.redis, private=True) as bus:
             yield Broker(bus, url)
+
+
+def server_kind(settings: Settings) -> Literal["named", "private", "memory"]:
+    """Say which server `open_broker` will use."""
+    if named_url(settings.redis):
+        return "named"
+    return "private" if settings.redis.url is None and server_program() else "memory"
 
 
 @contextmanager
@@ -154,7 +162,7 @@ class _PrivateServer:
             try:
                 if self._child and self._bus:
                     with suppress(SetupError, *BUS_ERRORS), self._bus:
-                        rewrite_append_only_file(self._bus)
+                        rewrite_files(self._bus)
             finally:
                 stop_all([self._child] if self._child else [])
 

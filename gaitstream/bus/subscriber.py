@@ -3,8 +3,6 @@
 import logging
 from typing import NamedTuple
 
-from redis import ResponseError
-
 from gaitstream.bus.connection import BLOCK_MS, BUS_ERRORS, Bus, Entry, entries
 from gaitstream.events import Event, parse_event
 
@@ -45,7 +43,7 @@ class Subscription:
         """With no name: events were trimmed before they were read."""
         self._origin = bus.origin.encode() if own_only else None
         self._size = bus.settings.events_size
-        self._redis = bus.redis
+        self._redis, self._script = bus.redis, bus.script
         self._stream = bus.keys.events
         self._name = name
         self._rereading = True
@@ -111,8 +109,4 @@ class Subscription:
         return entries(self._redis.xreadgroup(self._name, CONSUMER, streams, count, block_ms))
 
     def _join(self, after: str) -> None:
-        try:
-            self._redis.xgroup_create(self._stream, self._name, after, mkstream=True)
-        except ResponseError as error:
-            if error.status_code != "BUSYGROUP":
-                raise
+        self._script("join", self._name or "", after)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from gaitstream.errors import SetupError
-from gaitstream.home import state_folder
+from gaitstream.home import state_folder, state_path
 from gaitstream.settings.redis import MEMORY, RedisSettings
 
 SOCKET = "redis.sock"
@@ -126,9 +126,14 @@ def private_folder() -> Path:
 def private_urls() -> list[str]:
     """Return where a `run` with this state folder has put a server. It may since have died."""
     urls = [socket_url()] if (private_folder() / SOCKET).exists() else []
-    with suppress(FileNotFoundError):
-        urls.append((private_folder() / MEMORY_URL_FILE).read_text())
-    return urls
+    return [*urls, *filter(None, [memory_url()])]
+
+
+def memory_url() -> str | None:
+    """Return the URL of the server that a `run` with this state folder keeps in memory."""
+    with suppress(OSError):
+        return (state_path() / "redis" / MEMORY_URL_FILE).read_text()
+    return None
 
 
 def socket_url() -> str:

@@ -32,7 +32,7 @@ def backup(file: Path, force: bool) -> None:
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--include-erased", is_flag=True, help="Bring back people erased since the backup.")
+@click.option("--include-erased", is_flag=True, help="Bring back people and walks removed since.")
 @yes_option
 @redis_option
 @config_option
@@ -61,6 +61,9 @@ def restore(file: Path, include_erased: bool, yes: bool) -> None:
         if plan.erased:
             erased = count(len(plan.erased), "person", "people")
             click.echo(f"Left out {erased} erased since the backup (see --include-erased).")
+        if plan.removed_walks:
+            removed = count(plan.removed_walks, "walk")
+            click.echo(f"Left out {removed} removed since the backup (see --include-erased).")
         if plan.expired:
             click.echo(
                 f"Left out {count(plan.expired, 'person', 'people')} past their expiry date."

@@ -42,8 +42,9 @@ redis_option = setting_option("--redis", "redis.url", metavar="URL", help="The R
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
 
-def settings_from() -> Settings:
-    """Load the running command's settings, and start the log."""
+def settings_from(*, of_site: bool = True) -> Settings:
+    """Load the running command's settings, fill them in from the site's, and start the log."""
+    from gaitstream.gallery.site import inherit
     from gaitstream.logs import start_logging
     from gaitstream.settings.load import load_settings
 
@@ -51,4 +52,4 @@ def settings_from() -> Settings:
     config = flags.pop("config", None) or os.environ.get("GAITSTREAM_CONFIG")
     settings = load_settings(Path(config) if config else None, flags)
     start_logging(settings.log)
-    return settings
+    return inherit(settings) if of_site else settings

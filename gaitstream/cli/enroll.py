@@ -92,7 +92,7 @@ def enroll(
         else:
             given = NamedWalks([(name, walk) for walk in walks]) if name else None
             found = given or find_named_walks(Path(str(folder)))
-            result = enrolling.from_files(gallery, settings, found.walks, terms)
+            result = enrolling.from_files(gallery, settings, found.walks, terms, not name)
             result.refused[:0] = found.problems
     enrolling.tell(result, as_json)
     sys.exit(InputError.exit_status if result.refused else 0)

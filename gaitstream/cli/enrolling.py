@@ -22,7 +22,11 @@ ADVICE_SHOWN = 20
 
 
 def from_files(
-    gallery: Gallery, settings: Settings, inputs: list[tuple[str, str]], terms: Terms
+    gallery: Gallery,
+    settings: Settings,
+    inputs: list[tuple[str, str]],
+    terms: Terms,
+    skip_removed: bool,
 ) -> Enrolment:
     with Bars() as bars:
         reading = bars.add_task("Reading walks", total=len(inputs))
@@ -31,6 +35,7 @@ def from_files(
             settings,
             inputs,
             terms,
+            skip_removed=skip_removed,
             on_progress=lambda done: bars.update(reading, completed=done),
             on_fit=lambda: bars.add_task("Fitting the model", total=None),
         )
@@ -96,7 +101,7 @@ def tell(result: Enrolment, as_json: bool) -> None:
                 f"Added {walks} to {who.name}, who was already enrolled and now has {who.walks}."
             )
             click.echo(f"Enrolled {who.name} with {walks}." if added.new else again)
-        for line in result.repeated:
+        for line in (*result.repeated, *result.skipped):
             click.echo(line)
         for advice in result.advice[:ADVICE_SHOWN]:
             click.echo(f"Advice: {advice.message}")

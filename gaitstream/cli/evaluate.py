@@ -71,7 +71,7 @@ def evaluate(
     from gaitstream.evaluation import report as evaluation
     from gaitstream.evaluation.saving import as_json_text, check_writable, save
 
-    settings = settings_from()
+    settings = settings_from(of_site=False)
     methods = METHODS if "all" in methods else methods
     request = evaluation.Request(folder, galleries, methods, classifiers, views, enroll, probe)
     check_writable(out)

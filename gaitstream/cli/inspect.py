@@ -4,11 +4,13 @@ import json
 import os
 import signal
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 from gaitstream.cli.common import config_option, fps_option, json_option, settings_from
+from gaitstream.cli.records import new_file
 from gaitstream.errors import SetupError
 
 LIVE_S = 30.0
@@ -28,11 +30,17 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     type=click.FloatRange(0, min_open=True),
     help=f"Stop after this much footage.  [default: all of a file, {LIVE_S:.0f} of a camera]",
 )
+@click.option("--force", is_flag=True, help="Replace the video if it exists.")
 @fps_option
 @json_option
 @config_option
 def inspect(
-    argument: str, sheet: Path, video: Path | None, seconds: float | None, as_json: bool
+    argument: str,
+    sheet: Path,
+    video: Path | None,
+    seconds: float | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Show what each stage saw, and why a walk was dropped.
 
@@ -52,13 +60,15 @@ def inspect(
     seconds = seconds or (LIVE_S if source.kind == "live" else None)
     stop = threading.Event()
     signal.signal(signal.SIGINT, lambda *_: stop.set())
-    with Bars() as bars:
-        task = bars.add_task(str(source), total=1)
-        record, damage = watch(
-            source, settings, seconds, video, stop, lambda done: bars.update(task, completed=done)
-        )
-    title, lines = headline(source, record), summary(record)
-    draw_sheet(record, title, lines, sheet)
+    with ExitStack() as outputs:
+        sheet_draft = outputs.enter_context(new_file(sheet, force=True))
+        video_draft = video and outputs.enter_context(new_file(video, force))
+        with Bars() as bars:
+            record, damage = watch(
+                source, settings, seconds, video_draft, stop, bars.share(str(source))
+            )
+        title, lines = headline(source, record), summary(record)
+        draw_sheet(record, title, lines, sheet_draft)
     click.echo(f"Wrote {sheet}" + (f" and {video}" if video else ""), err=True)
     click.echo(json.dumps(facts(record)) if as_json else "\n".join([title, *lines]))
     if damage:

@@ -18,7 +18,7 @@ from gaitstream.cli.records import (
     yes_option,
 )
 from gaitstream.errors import SetupError, report
-from gaitstream.gallery import history
+from gaitstream.gallery import clock, history
 from gaitstream.gallery.audit import copies_of
 from gaitstream.gallery.people import everyone, find, set_consent, set_expiry
 from gaitstream.gallery.store import Gallery
@@ -207,9 +207,11 @@ def forget(name: str, yes: bool) -> None:
 
 
 @people.command()
+@click.option("--trust-clock", is_flag=True, help="Believe a clock that has leapt far ahead.")
+@click.option("--redis-is-gone", is_flag=True, help="The site's former Redis no longer exists.")
 @redis_option
 @config_option
-def purge() -> None:
+def purge(trust_clock: bool, redis_is_gone: bool) -> None:
     """Erase whoever has expired, and finish all erasures.
 
     `run` and `worker deliver` do this by themselves.
@@ -218,6 +220,11 @@ def purge() -> None:
 
     settings = settings_from()
     with Gallery.open() as gallery:
-        if unfinished := erasure.finish(gallery, settings):
+        if trust_clock:
+            clock.believe(gallery)
+        if redis_is_gone:
+            gallery.remember(redis_address=None)
+        history.expire(gallery)
+        if unfinished := erasure.finish(gallery, settings) or clock.doubt(gallery):
             raise SetupError(unfinished)
     click.echo("Nothing is left to erase.")

@@ -9,8 +9,10 @@ from tempfile import mkstemp
 
 import click
 
+from gaitstream.cli.common import settings_from
 from gaitstream.errors import InputError, SetupError, report
-from gaitstream.gallery.erasure import clean_files, erase_expired
+from gaitstream.gallery import clock, removals
+from gaitstream.gallery.erasure import clean_files, expired
 from gaitstream.gallery.history import expire
 from gaitstream.gallery.store import FILE_NAME, Gallery
 from gaitstream.home import state_folder
@@ -24,7 +26,14 @@ force_option = click.option("--force", is_flag=True, help="Replace FILE if it ex
 def open_gallery() -> Iterator[Gallery]:
     """Open the gallery, and do the expiring and erasing that is due."""
     with Gallery.open() as gallery:
-        erase_expired(gallery)
+        if doubt := clock.doubt(gallery):
+            report(doubt)
+        elif expired(gallery):
+            from gaitstream.enrolment.erasure import finish  # Heavy, and seldom needed.
+
+            if left := finish(gallery, settings_from()):
+                report(left)
+        removals.ensure_file(gallery)
         expire(gallery)
         try:
             clean_files(gallery)
@@ -70,7 +79,7 @@ def new_file(path: Path, force: bool) -> Iterator[Path]:
     try:
         if path.exists() and not (force and path.is_file()):
             raise SetupError(f"{path} exists. Choose another name, or replace it with --force.")
-        descriptor, name = mkstemp(prefix=".gaitstream-", dir=path.parent)
+        descriptor, name = mkstemp(prefix=".gaitstream-", suffix=path.suffix, dir=path.parent)
         draft = Path(name)
         try:
             yield draft

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import sys
+import threading
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
 from gaitstream.cli.common import config_option, fps_option, redis_option, settings_from
+from gaitstream.processes import stop_on_signals
 
 if TYPE_CHECKING:
     from gaitstream.settings.root import Settings
@@ -35,7 +37,13 @@ def ingest(arguments: tuple[str, ...]) -> None:
     settings = settings_from()
     sources = sources_from(arguments, settings)
     with Bars() as bars:
-        _work("ingest", settings, sources=sources, on_progress=bars.share("Reading"))
+        _work(
+            "ingest",
+            settings,
+            stop_on_signals(),
+            sources=sources,
+            on_progress=bars.share("Reading"),
+        )
 
 
 @worker.command()
@@ -44,7 +52,7 @@ def ingest(arguments: tuple[str, ...]) -> None:
 @config_option
 def recognize(drain: bool) -> None:
     """Turn queued walks into events. Needs only Redis, which also brings it the model."""
-    _work("recognize", settings_from(), drain=drain)
+    _work("recognize", settings_from(), stop_on_signals(), drain=drain)
 
 
 @worker.command()
@@ -53,16 +61,24 @@ def recognize(drain: bool) -> None:
 def deliver() -> None:
     """Keep the history, and feed MQTT and webhooks.
 
-    Run one, beside the gallery. It also publishes the model whenever Redis lacks it.
+    Run it beside the gallery. It also publishes the model whenever Redis lacks it. While another
+    service is running with the same state folder, it stands by.
     """
-    _work("deliver", settings_from())
-
-
-def _work(role: str, settings: Settings, **options: Any) -> NoReturn:
-    from gaitstream.bus.connection import connect
-    from gaitstream.processes import stop_on_signals
-    from gaitstream.workers.roles import work
+    from gaitstream.gallery import site
+    from gaitstream.gallery.store import Gallery
+    from gaitstream.supervisor.service import lock_for, wait_for_turn
 
     stop = stop_on_signals()
+    with lock_for(settings := settings_from(), lasting=True) as lock:
+        if wait_for_turn(lock, stop):
+            with Gallery.open() as gallery:
+                site.record(gallery, settings)
+            _work("deliver", settings, stop)
+
+
+def _work(role: str, settings: Settings, stop: threading.Event, **options: Any) -> NoReturn:
+    from gaitstream.bus.connection import connect
+    from gaitstream.workers.roles import work
+
     with connect(settings) as bus:
         sys.exit(work(role, settings, bus, stop, **options))

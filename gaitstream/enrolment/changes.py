@@ -11,7 +11,7 @@ from datetime import date
 
 from gaitstream.enrolment import models
 from gaitstream.gait.walk import Walk
-from gaitstream.gallery import audit, people, silhouettes, walks
+from gaitstream.gallery import audit, people, removals, silhouettes, walks
 from gaitstream.gallery.erasure import erase_expired
 from gaitstream.gallery.names import clean_name, name_key
 from gaitstream.gallery.people import Person
@@ -69,6 +69,8 @@ class Enrolment:
     """Why each unusable input was left out, or what was wrong with a damaged one."""
     repeated: list[str] = field(default_factory=list)
     """Walks that their person already had."""
+    skipped: list[str] = field(default_factory=list)
+    """In an import of a folder: people who were erased and walks that were removed."""
     advice: list[Advice] = field(default_factory=list)
     warning: str | None = None
     """Why the workers do not have the new model yet."""
@@ -96,6 +98,7 @@ def enrol(
             result.advice = advise(recogniser, everything, list(counts), names)
         with gallery.transaction():
             result.added = _save(gallery, fresh, counts, names, concerned, terms)
+            removals.synchronise(gallery)
         if fresh:
             try:
                 models.cache(gallery, settings, recogniser)

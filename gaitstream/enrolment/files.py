@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
+from typing import NamedTuple, Self
 
 from gaitstream.enrolment.changes import NO_TERMS, Enrolment, Offer, Terms, enrol
 from gaitstream.errors import SetupError
 from gaitstream.extraction.files import extract_files
-from gaitstream.gallery import people, silhouettes, walks
+from gaitstream.gallery import people, removals, silhouettes, walks
 from gaitstream.gallery.names import clean_name, name_key
 from gaitstream.gallery.store import Gallery
 from gaitstream.settings.root import Settings
@@ -19,25 +20,77 @@ FINGERPRINT_CHUNKS = 256
 """With its size, the first 256 MB tell a file from any other, and take under a second."""
 
 
+class _Recording(NamedTuple):
+    name: str
+    source: Source
+    label: str
+    fingerprint: str | None
+
+    @classmethod
+    def of(
+        cls, name: str, given: Source | str, settings: Settings, labels: Mapping[str, str]
+    ) -> Self:
+        source = source_from(given, settings) if isinstance(given, str) else given
+        if source.kind == "live":
+            raise SetupError(f"{source} is a live camera. Enrol from it with --camera.")
+        label = printable(labels.get(str(source), str(source)))
+        return cls(clean_name(name), source, label, _fingerprint(source))
+
+
+class _Gone:
+    """What an import has to leave out. Of an erased person, that is their new recordings too."""
+
+    def __init__(self, gallery: Gallery, recordings: Sequence[_Recording]) -> None:
+        self.lines: dict[str, None] = {}
+        self._removed = removals.removed(gallery) if recordings else {}
+        self._ids = {one.name: people.id_of(gallery, one.name) for one in recordings}
+        self._erased = {
+            one.name
+            for one in recordings
+            if not self._ids[one.name]
+            and (was := self._removed.get(one.fingerprint or ""))
+            and was.erased
+        }
+
+    def has(self, name: str, label: str | None, fingerprint: str | None) -> bool:
+        was = self._removed.get(fingerprint or "")
+        if name in self._erased:
+            line = f"{name} was erased. If they have agreed anew, use `enroll NAME WALK...`."
+        elif was and (was.erased or was.person_id == self._ids[name]):
+            line = f"{label}: a walk of it was removed. `enroll NAME WALK` brings that back."
+        else:
+            return False
+        self.lines[line] = None
+        return True
+
+
 def enrol_files(
     gallery: Gallery,
     settings: Settings,
     inputs: Sequence[tuple[str, Source | str]],
     terms: Terms = NO_TERMS,
     *,
+    skip_removed: bool = False,
     labels: Mapping[str, str] | None = None,
     on_progress: Callable[[float], None] | None = None,
     on_fit: Callable[[], object] = lambda: None,
 ) -> Enrolment:
     """Enrol each (name, video file or folder of silhouettes).
 
+    With `skip_removed`, people who were erased and walks that were removed stay so.
     `labels` maps a path to what to call it, as for an upload in a temporary file.
     `on_progress` is as for `extract_files`.
     """
-    offers, refused = _read_offers(gallery, settings, inputs, labels or {}, on_progress)
+    recordings = [_Recording.of(name, given, settings, labels or {}) for name, given in inputs]
+    gone = _Gone(gallery, recordings if skip_removed else [])
+    recordings = [one for one in recordings if not gone.has(one.name, one.label, one.fingerprint)]
+    offers, refused = _read_offers(gallery, settings, recordings, len(inputs), on_progress)
+    offers = [
+        one for one in offers if not gone.has(one.name, one.source, silhouettes.digest(one.walk))
+    ]
     result = enrol(gallery, settings, offers, terms, on_fit=on_fit)
-    result.refused[:0] = refused
-    asked = {name_key(name): clean_name(name) for name, _ in inputs}
+    result.refused[:0], result.skipped = refused, list(gone.lines)
+    asked = {name_key(one.name): one.name for one in recordings}
     if len(asked) > 1:  # Among many, it is easy to miss that all of one person's walks failed.
         missing = (name for name in asked.values() if not people.id_of(gallery, name))
         result.refused += [f"{name} is not enrolled: no walk could be used." for name in missing]
@@ -47,25 +100,24 @@ def enrol_files(
 def _read_offers(
     gallery: Gallery,
     settings: Settings,
-    inputs: Sequence[tuple[str, Source | str]],
-    labels: Mapping[str, str],
+    recordings: Sequence[_Recording],
+    total: int,
     on_progress: Callable[[float], None] | None,
 ) -> tuple[list[Offer], list[str]]:
-    """Return the walks in each (name, recording), and a line for each recording with a fault.
+    """Return the walks in each recording, and a line for each one with a fault.
 
     A recording that is already enrolled is not decoded again: its stored walks are offered. So
     it is noticed even where other settings or another release would cut it differently.
     """
     offers, faults, unread = [], [], []
-    for name, source in [(clean_name(name), _recording(given, settings)) for name, given in inputs]:
-        label, mark = printable(labels.get(str(source), str(source))), _fingerprint(source)
+    for name, source, label, mark in recordings:
         if stored := mark and walks.from_recording(gallery, mark):
             offers += [
                 Offer(name, silhouettes.load_walk(gallery, one), source=label) for one in stored
             ]
         else:
             unread.append((name, source, label, mark))
-    skipped = len(inputs) - len(unread)
+    skipped = total - len(unread)
     advance = (lambda done: on_progress(skipped + done)) if on_progress else None
     results = extract_files([source for _, source, *_ in unread], settings, advance)
     for (name, _, label, mark), found in zip(unread, results, strict=True):
@@ -80,13 +132,6 @@ def _read_offers(
         else:
             faults.append(f"{label}: two people walk at once. Use a clip of {name} alone.")
     return offers, faults
-
-
-def _recording(given: Source | str, settings: Settings) -> Source:
-    source = source_from(given, settings) if isinstance(given, str) else given
-    if source.kind == "live":
-        raise SetupError(f"{source} is a live camera. Enrol from it with --camera.")
-    return source
 
 
 def _fingerprint(source: Source) -> str | None:

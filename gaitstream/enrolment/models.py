@@ -7,6 +7,7 @@ from hashlib import sha256
 
 from gaitstream.bus.connection import BUS_ERRORS, Bus, connect_if_any
 from gaitstream.bus.models import (
+    AnotherSiteError,
     NamedModel,
     decode_model,
     encode_model,
@@ -75,8 +76,16 @@ def ensure_published(gallery: Gallery, settings: Settings, bus: Bus) -> None:
             f"copy. To go back to it all the same, run `gaitstream restore {gallery.path}`."
         )
     publish_model(bus, current_model(gallery, settings), gallery.former_id)
-    address = None if bus.private else bus.address
-    gallery.remember(redis_address=address, redis_prefix=bus.settings.prefix)
+    if not bus.private:  # An erasure has to reach it, whichever server is used meanwhile.
+        gallery.remember(redis_address=bus.address)
+    gallery.remember(redis_prefix=bus.settings.prefix)
+
+
+def refuse_another_site(gallery: Gallery, bus: Bus) -> None:
+    """Raise if the keys in Redis are another gallery's. One that was never used is no site."""
+    held = None if bus.private else published_gallery(bus)
+    if held and held[0] not in (gallery.id, gallery.former_id) and gallery.generation:
+        raise AnotherSiteError(bus)
 
 
 def publish(gallery: Gallery, settings: Settings) -> str | None:
@@ -84,14 +93,21 @@ def publish(gallery: Gallery, settings: Settings) -> str | None:
     try:
         if bus := connect_if_any(with_known_prefix(gallery, settings)):
             with bus:
-                if _service_differs(gallery, settings, bus):
-                    return (
-                        "The change is saved. The running service has other recognition settings, "
-                        "so it fits a model of its own and uses that when it is ready."
-                    )
-                ensure_published(gallery, settings, bus)
+                return publish_to(gallery, settings, bus)
     except (SetupError, *BUS_ERRORS) as error:
         return f"The change is saved, but the workers do not have it yet. {error}"
+    return None
+
+
+def publish_to(gallery: Gallery, settings: Settings, bus: Bus) -> str | None:
+    """Publish, unless the running service would fit another model. Then return a warning."""
+    recipe = gallery.recall("recipe")
+    if recipe not in (None, recipe_of(settings.recognition)) and is_delivering(snapshot(bus)):
+        return (
+            "The change is saved. The running service has other recognition settings, "
+            "so it fits a model of its own and uses that when it is ready."
+        )
+    ensure_published(gallery, settings, bus)
     return None
 
 
@@ -104,13 +120,6 @@ def with_known_prefix(gallery: Gallery, settings: Settings) -> Settings:
     if prefix is None or "prefix" in settings.redis.model_fields_set:
         return settings
     return settings.with_redis(prefix=prefix)
-
-
-def _service_differs(gallery: Gallery, settings: Settings, bus: Bus) -> bool:
-    """A command typed without the config file must not loosen the service's threshold."""
-    if gallery.recall("recipe") in (None, recipe_of(settings.recognition)):
-        return False
-    return is_delivering(snapshot(bus))
 
 
 def _named(gallery: Gallery, settings: Settings, recogniser: Recogniser) -> NamedModel:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gaitstream.errors import InputError, SetupError
-from gaitstream.gallery import audit, people, silhouettes
+from gaitstream.gallery import audit, clock, name_marks, people, removals, silhouettes
 from gaitstream.gallery.erasure import Traces, erase, expired
 from gaitstream.gallery.schema import APPLICATION_ID
 from gaitstream.gallery.store import Gallery, refuse_newer
@@ -22,14 +22,16 @@ _MERGE = (
         SELECT id, time, kind, camera, person_id, body FROM backup.events ORDER BY number""",
     "INSERT OR IGNORE INTO main.audit SELECT * FROM backup.audit",
     """INSERT INTO main.erasures SELECT * FROM backup.erasures WHERE true
-        ON CONFLICT DO UPDATE SET cause = excluded.cause WHERE cause = 'replaced'""",
+        ON CONFLICT (person_id) DO UPDATE SET cause = excluded.cause WHERE cause = 'replaced'""",
     "DELETE FROM main.erasures WHERE person_id IN (SELECT id FROM main.people)",
-    """UPDATE main.gallery AS here SET
-        former_id = iif(here.id = old.id, here.former_id, here.id),
-        id = old.id,
-        history_days = coalesce(here.history_days, old.history_days),
-        silhouette_hours = coalesce(here.silhouette_hours, old.silhouette_hours)
-        FROM backup.gallery AS old""",
+    "INSERT OR IGNORE INTO main.name_marks SELECT * FROM backup.name_marks",
+    "INSERT OR IGNORE INTO main.removed_walks SELECT * FROM backup.removed_walks",
+    """UPDATE main.gallery SET (former_id, id, history_days, silhouette_hours) = (
+        SELECT CASE here.id WHEN old.id THEN here.former_id ELSE here.id END,
+            old.id,
+            coalesce(here.history_days, old.history_days),
+            coalesce(here.silhouette_hours, old.silhouette_hours)
+        FROM main.gallery AS here, backup.gallery AS old)""",
 )
 
 
@@ -39,6 +41,8 @@ class Plan(NamedTuple):
     restored: list[people.Person]
     erased: list[str]
     """Ids of people in the backup who have been erased since, and stay so."""
+    removed_walks: int
+    """How many walks in the backup have been removed since, and stay so."""
     expired: int
     """How many people in the backup have passed their expiry date."""
     leaving: list[people.Person]
@@ -57,6 +61,7 @@ def write_backup(gallery: Gallery, path: Path) -> None:
         copy.execute("PRAGMA journal_mode = OFF")
         copy.execute("PRAGMA secure_delete = ON")
         copy.execute("DELETE FROM recent_walks")  # They last hours, and a backup lasts years.
+        copy.execute("DELETE FROM name_marks WHERE person_id NOT IN (SELECT id FROM people)")
     audit.log(gallery, "backup")
 
 
@@ -80,20 +85,31 @@ def opened_backup(gallery: Gallery, path: Path) -> Iterator[Gallery]:
 
 def plan_restore(gallery: Gallery, backup: Gallery, *, include_erased: bool = False) -> Plan:
     """Take out of the backup's copy whoever must not come back, and say what is left to do."""
+    removals.synchronise(gallery)
     held = people.names(backup)
     gone = gallery.db.execute("SELECT person_id FROM erasures WHERE cause != 'replaced'")
     erased = [person_id for (person_id,) in gone if person_id in held and not include_erased]
     if erased:
         erase(backup, erased, "forgotten")
+    digests = [] if include_erased else gallery.db.execute("SELECT digest FROM removed_walks")
+    with backup.transaction():
+        removed = backup.db.executemany("DELETE FROM walks WHERE digest = ?", digests).rowcount
     # What a person has agreed to since the backup still stands.
     terms = gallery.db.execute("SELECT consent, expires_on, id FROM people")
     with backup.transaction():
         backup.db.executemany("UPDATE people SET consent = ?, expires_on = ? WHERE id = ?", terms)
-    if lapsed := expired(backup):
+    if lapsed := [] if clock.doubt(gallery) else expired(backup):
         erase(backup, lapsed, "expired")
     kept = people.names(backup)
     leaving = [person for person in people.everyone(gallery) if person.id not in kept]
-    return Plan(people.everyone(backup), erased, len(lapsed), leaving, backup.id != gallery.id)
+    return Plan(
+        people.everyone(backup),
+        erased,
+        max(removed, 0),
+        len(lapsed),
+        leaving,
+        backup.id != gallery.id,
+    )
 
 
 def restore(gallery: Gallery, backup: Gallery, plan: Plan) -> Traces | None:
@@ -106,13 +122,16 @@ def restore(gallery: Gallery, backup: Gallery, plan: Plan) -> Traces | None:
     beyond = max(backup.generation, int(time.time()))
     gallery.db.execute("ATTACH CAST(? AS TEXT) AS backup", (os.fsencode(backup.path),))
     try:
-        with gallery.transaction():
+        with gallery.lock(), gallery.transaction():
             leaving = [person.id for person in plan.leaving]
             traces = erase(gallery, leaving, "replaced") if leaving else None
+            for person_id, name in people.names(gallery).items() - people.names(backup).items():
+                name_marks.add(gallery, person_id, name)
             for statement in _MERGE:
                 gallery.db.execute(statement)
             gallery.advance(beyond)
             audit.log(gallery, "restore")
+            removals.synchronise(gallery)
     finally:
         gallery.db.execute("DETACH backup")
     return traces

@@ -1,48 +1,34 @@
 """Erasing a person from the gallery's own files. enrolment/erasure.py goes on to Redis."""
 
 import json
-import re
-import unicodedata
 from collections.abc import Collection, Iterable
 from datetime import date
 from typing import Literal
 
-from gaitstream.gallery import audit, history, people, walks
+from gaitstream.gallery import audit, clock, history, name_marks, people, removals, walks
 from gaitstream.gallery.store import Gallery, now
+from gaitstream.redaction import ERASED, Redactor
 
 Cause = Literal["forgotten", "expired", "replaced"]
 """`replaced` is for someone who is not in a backup that was restored."""
-Place = Literal["files", "private_redis", "redis"]
-"""The gallery's own files, the server that `run` keeps in the state folder, and any other."""
-
-ERASED = "erased"
-"""What stands in a file's path in place of an erased name."""
+Place = Literal["files", "private_redis", "memory_redis", "redis"]
+"""The gallery's own files, the two servers that `run` can start, and a server that is named."""
+DONE, DIRTY, QUEUED = range(3)
+"""How far an erasure has come in a place. QUEUED waits for walks that were queued before it."""
 
 
 class Traces:
     """Finds erased people in events: as the walker, as a near miss, and in the names of files."""
 
     def __init__(
-        self, person_ids: Iterable[str], names: Iterable[str] = (), tracks: Iterable[str] = ()
+        self, gallery: Gallery, person_ids: Collection[str], tracks: Iterable[str] = ()
     ) -> None:
-        self.names = frozenset(names)
         self.tracks = frozenset(tracks)
         """Walks that were enrolled as one of these people, whatever the verdict on them was."""
         self.ids = self.tracks.union(person_ids)
-        # A file's name spells "Ann Lee" in any case, as ann_lee or AnnLee, composed or not.
-        forms = {
-            unicodedata.normalize(form, name) for name in self.names for form in ("NFC", "NFD")
-        }
-        spellings = map(_as_in_a_path, sorted(forms, key=len, reverse=True))
-        self._in_path = re.compile("|".join(spellings) or "(?!)", re.IGNORECASE)
-
-    def redact(self, path: str | None) -> str | None:
-        """Take the names out of a path, where they stand as words.
-
-        >>> Traces([], ["Ann Lee", "Al"]).redact("hall/ann_lee2.mp4")
-        'hall/erased2.mp4'
-        """
-        return path and self._in_path.sub(ERASED, path)
+        self.marks = {person_id: name_marks.of(gallery, person_id) for person_id in person_ids}
+        self.redact = Redactor(mark for marks in self.marks.values() for mark in marks)
+        self._blind = any(not marks or not min(marks).length for marks in self.marks.values())
 
     def may_be_in(self, text: str) -> bool:
         """Say whether an event's JSON is worth parsing: a quick look that misses nothing."""
@@ -53,25 +39,16 @@ class Traces:
         data = dict(event["data"])
         if "track" not in data:
             return event
-        if data["person_id"] in self.ids or data["track"] in self.ids:
+        if data.get("person_id") in self.ids or data["track"] in self.ids:
             return None
-        near = data["candidates"]
-        data["candidates"] = [one for one in near if one["person_id"] not in self.ids]
-        doubtful = data["person_id"] is None or data["candidates"] != near
-        # Once the names are gone, any path that could be theirs has to go whole.
-        blind = data["input"] and doubtful and not self.names
+        doubtful = data.get("person_id") is None
+        if near := data.get("candidates"):
+            data["candidates"] = [one for one in near if one["person_id"] not in self.ids]
+            doubtful |= data["candidates"] != near
+        # Where a name has no mark, any path that could be theirs has to go whole.
+        blind = data["input"] and doubtful and self._blind
         data["input"] = ERASED if blind else self.redact(data["input"])
         return event | {"data": data}
-
-
-def _as_in_a_path(name: str) -> str:
-    """Return a pattern for the name as a whole word, in the scripts that set words apart."""
-    letter = r"[^\W\d_\u0e00-\u0fff\u2e80-\U0003ffff]"
-    before, after = (
-        r"\d" if edge.isdigit() else letter if re.match(letter, edge) else "(?!)"
-        for edge in (name[0], name[-1])
-    )
-    return f"(?<!{before}){'[ _.-]?'.join(map(re.escape, name.split()))}(?!{after})"
 
 
 def erase(gallery: Gallery, person_ids: Collection[str], cause: Cause) -> Traces:
@@ -81,16 +58,20 @@ def erase(gallery: Gallery, person_ids: Collection[str], cause: Cause) -> Traces
         leaving = [people.find(gallery, person_id) for person_id in person_ids]
         theirs = [walk for person in leaving for walk in walks.walks_of(gallery, person.id)]
         tracks = [walk.track for walk in theirs if walk.track]
-        traces = Traces(person_ids, (person.name for person in leaving), tracks)
         for person in leaving:
+            name_marks.add(gallery, person.id, person.name, person_ids)
+            if cause != "replaced":
+                removals.note(gallery, "person_id", person.id)
             gallery.db.execute("DELETE FROM people WHERE id = ?", (person.id,))
             gallery.db.execute(
                 "REPLACE INTO erasures (person_id, time, cause) VALUES (?, ?, ?)",
                 (person.id, now(), cause),
             )
             audit.log(gallery, "erase", person.id, cause)
+        traces = Traces(gallery, person_ids, tracks)
         _scrub_rows(gallery, traces)
         gallery.advance()
+        removals.synchronise(gallery)
     return traces
 
 
@@ -101,8 +82,8 @@ def expired(gallery: Gallery) -> list[str]:
 
 
 def erase_expired(gallery: Gallery) -> Traces | None:
-    """Erase whoever has expired."""
-    if expired(gallery):
+    """Erase whoever has expired, if the clock can be believed."""
+    if expired(gallery) and not clock.doubt(gallery):
         with gallery.lock():
             if person_ids := expired(gallery):
                 return erase(gallery, person_ids, "expired")
@@ -119,13 +100,15 @@ def clean_files(gallery: Gallery) -> None:
                 finished(gallery, "files", erased)
 
 
-def unfinished(gallery: Gallery, place: Place) -> dict[str, int]:
+def unfinished(gallery: Gallery, place: Place, *states: int) -> dict[str, int]:
     """Map the id of each erased person who may still be in `place` to when they were erased."""
-    return dict(gallery.db.execute(f"SELECT person_id, time FROM erasures WHERE in_{place}"))
+    query = f"SELECT person_id, time, in_{place} FROM erasures WHERE in_{place}"
+    rows = gallery.db.execute(query)
+    return {person_id: time for person_id, time, state in rows if not states or state in states}
 
 
-def finished(gallery: Gallery, place: Place, person_ids: Iterable[str]) -> None:
-    query = f"UPDATE erasures SET in_{place} = 0 WHERE person_id = ?"
+def finished(gallery: Gallery, place: Place, person_ids: Iterable[str], state: int = DONE) -> None:
+    query = f"UPDATE erasures SET in_{place} = {state} WHERE person_id = ?"
     with gallery.transaction():
         gallery.db.executemany(query, [(person_id,) for person_id in person_ids])
 

@@ -1,5 +1,6 @@
 """Everything held on one person, as a ZIP of JSON, CSV and PNG files that needs no gaitstream."""
 
+from collections.abc import Iterator
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -8,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitstream.gait.walk import Walk
-from gaitstream.gallery import audit, history, people, silhouettes, walks
+from gaitstream.gallery import audit, history, name_marks, people, silhouettes, walks
 from gaitstream.gallery.spreadsheet import to_csv
 from gaitstream.gallery.store import Gallery
+from gaitstream.redaction import Redactor, marks_of
 from gaitstream.text import to_json
 
 FORMAT = "gaitstream.person"
@@ -24,11 +26,13 @@ def png(picture: NDArray[Any]) -> bytes:
 
 
 def export_person(gallery: Gallery, person_id: str, file: IO[bytes]) -> None:
-    """Write the archive. It holds nothing about anyone else."""
+    """Write the archive. Other people are left out of its candidates and of its paths."""
     with ZipFile(file, "w", ZIP_DEFLATED) as archive, gallery.transaction(write=False):
         person = people.find(gallery, person_id)
+        redact = _others_names(gallery, person)
         enrolled = [
             vars(record)
+            | {"source": redact(record.source)}
             | _add_walk(archive, f"walks/{record.id}", silhouettes.load_walk(gallery, record.id))
             for record in walks.walks_of(gallery, person.id)
         ]
@@ -47,7 +51,7 @@ def export_person(gallery: Gallery, person_id: str, file: IO[bytes]) -> None:
             "audit": [e for e in audit.entries(gallery) if e.person_id == person.id],
         }
         archive.writestr("person.json", to_json(about, ensure_ascii=False, indent=2))
-        _add_history(archive, gallery, history.Filter(person.id))
+        _add_history(archive, gallery, history.Filter(person.id), redact)
     audit.log(gallery, "export", person.id)
 
 
@@ -62,11 +66,27 @@ def _add_walk(archive: ZipFile, folder: str, walk: Walk) -> history.Json:
     return {"folder": folder, "direction": walk.direction, "cycles": cycles}
 
 
-def _add_history(archive: ZipFile, gallery: Gallery, theirs: history.Filter) -> None:
-    with archive.open("history.csv", "w") as sheet:
-        for piece in to_csv(history.everything(gallery, theirs)):
-            sheet.write(piece.encode())
-    with archive.open("history.jsonl", "w") as lines:
+def _add_history(
+    archive: ZipFile, gallery: Gallery, theirs: history.Filter, redact: Redactor
+) -> None:
+    def events() -> Iterator[history.Json]:
         for event in history.everything(gallery, theirs):
             del event["data"]["candidates"]
+            event["data"]["input"] = redact(event["data"]["input"])
+            yield event
+
+    with archive.open("history.csv", "w") as sheet:
+        for piece in to_csv(events()):
+            sheet.write(piece.encode())
+    with archive.open("history.jsonl", "w") as lines:
+        for event in events():
             lines.write(f"{history.to_body(event)}\n".encode())
+
+
+def _others_names(gallery: Gallery, person: people.Person) -> Redactor:
+    others = [(id_, name) for id_, name in people.names(gallery).items() if id_ != person.id]
+    return Redactor(
+        mark
+        for person_id, name in others
+        for mark in (*marks_of(name, [person.name]), *name_marks.of(gallery, person_id))
+    )

@@ -9,12 +9,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from gaitstream.errors import InputError
-from gaitstream.gallery import people
-from gaitstream.gallery.store import Gallery, from_stored, now, to_stored
+from gaitstream.gallery import clock, name_marks, people
+from gaitstream.gallery.store import HOUR, Gallery, from_stored, now, to_stored
+from gaitstream.redaction import Redactor
 from gaitstream.text import printable
 
 if TYPE_CHECKING:  # Reading the history should not cost numpy's or pydantic's import.
@@ -25,8 +26,6 @@ KEPT_TYPES = ("gaitstream.walk.ended", "gaitstream.camera.status")
 """An early identification is left out, since the final verdict overrules it."""
 BATCH = 2000
 """Rows read or expired at once, so that a large job never holds others up for long."""
-HOUR = 3_600_000_000
-"""In the tables' unit, microseconds."""
 
 Json = dict[str, Any]
 
@@ -55,11 +54,15 @@ def record(gallery: Gallery, events: Iterable[Event]) -> None:
     """Keep events, each once. What they say of someone no longer enrolled is left out."""
     with gallery.transaction():
         blanks = dict.fromkeys(people.names(gallery))
+        erased = [(time, Redactor(marks)) for time, marks in name_marks.recently_erased(gallery)]
         for event in events:
             body = event.model_dump(mode="json")
             data = body["data"]
             if event.type not in KEPT_TYPES or not _put_names(data, blanks):
                 continue
+            for time, redact in erased if data.get("input") else ():
+                if to_stored(_opened_at(data)) <= time:  # It was on its way during the erasure.
+                    data["input"] = redact(data["input"])
             person_id = data.get("person_id")
             kind = "named" if person_id else "unknown" if "track" in data else "camera"
             gallery.db.execute(
@@ -73,6 +76,11 @@ def record(gallery: Gallery, events: Iterable[Event]) -> None:
                     to_body(body),
                 ),
             )
+
+
+def _opened_at(data: Json) -> datetime:
+    """Return when the walk's file began to be read."""
+    return datetime.fromisoformat(data["started_at"]) - timedelta(seconds=data["start_s"] or 0)
 
 
 def to_body(event: Json) -> str:
@@ -139,14 +147,13 @@ def kept_tracks(gallery: Gallery, tracks: Iterable[str]) -> dict[str, bool]:
 
 
 def expire(gallery: Gallery, settings: Settings | None = None) -> None:
-    """Delete what is too old.
-
-    With no settings, go by those that the service last ran with. A command typed without the
-    config file must not cut a long history down to the default.
-    """
+    """Delete what is too old, by the service's `settings` or else by those it last ran with."""
     if settings:
         kept = settings.history
         gallery.remember(silhouette_hours=kept.silhouette_hours, history_days=kept.days)
+    if clock.doubt(gallery):
+        return
+    name_marks.expire(gallery)
     ((days, hours),) = gallery.db.execute("SELECT history_days, silhouette_hours FROM gallery")
     if days is not None:
         every_kind = "kind IN ('named', 'unknown', 'camera') AND time < ?"

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from difflib import get_close_matches
 
 from gaitstream.errors import InputError
-from gaitstream.gallery import audit
+from gaitstream.gallery import audit, name_marks
 from gaitstream.gallery.names import MAX_NOTE_LENGTH, clean_name, name_key
 from gaitstream.gallery.store import ConflictError, Gallery, NotFoundError, from_stored, now
 from gaitstream.text import clean_text, printable
@@ -80,6 +80,7 @@ def rename(gallery: Gallery, person_id: str, name: str) -> None:
     with gallery.lock(), gallery.transaction():
         if id_of(gallery, name) not in (None, person_id):
             raise ConflictError(f"Someone else is already enrolled as {name}.")
+        name_marks.add(gallery, person_id, find(gallery, person_id).name)
         _update(gallery, person_id, name=name, name_key=name_key(name))
         gallery.advance()
         audit.log(gallery, "rename", person_id)

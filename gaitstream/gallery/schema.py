@@ -91,5 +91,34 @@ _VERSION_1 = (
     )""",
 )
 
-STEPS: tuple[tuple[str, ...], ...] = (_VERSION_1,)
+_VERSION_2 = (
+    # `site_settings` is JSON with no password: see site.py. `clock` is the latest time that was
+    # believed, and `doubted_since` the first of a run of times that were not: see clock.py.
+    "ALTER TABLE gallery ADD COLUMN config_file TEXT",
+    "ALTER TABLE gallery ADD COLUMN site_settings TEXT",
+    "ALTER TABLE gallery ADD COLUMN clock INTEGER",
+    "ALTER TABLE gallery ADD COLUMN doubted_since INTEGER",
+    """UPDATE gallery SET clock = (SELECT coalesce(max(time), strftime('%s', 'now') * 1000000)
+        FROM (SELECT time FROM audit UNION SELECT max(time) FROM events WHERE kind = 'named'))""",
+    # The flags of an erasure may now also be 2: only the queue's walks are left to wait for.
+    "ALTER TABLE erasures ADD COLUMN in_memory_redis INTEGER NOT NULL DEFAULT 1",
+    # Salted hashes that find a person's former names in paths: see redaction.py. A length of 0
+    # stands for a name that was changed before these were kept.
+    """CREATE TABLE name_marks (
+        person_id TEXT NOT NULL,
+        length INTEGER NOT NULL,
+        digest TEXT NOT NULL,
+        UNIQUE (person_id, digest)
+    )""",
+    """INSERT OR IGNORE INTO name_marks SELECT person_id, 0, '' FROM audit
+        WHERE action = 'rename' AND person_id IN (SELECT id FROM people)""",
+    # The fingerprints of walks that were removed or erased, so that no import brings them back.
+    """CREATE TABLE removed_walks (
+        digest TEXT PRIMARY KEY,
+        recording TEXT,
+        person_id TEXT NOT NULL
+    )""",
+)
+
+STEPS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)
 VERSION = len(STEPS)

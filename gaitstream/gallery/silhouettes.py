@@ -90,7 +90,8 @@ def keep_recent(gallery: Gallery, sighting: Sighting, person_id: str | None = No
             erased = not gallery.value("SELECT 1 FROM people WHERE id = ?", person_id)
         else:  # An unknown walk from before an erasure may be that person's.
             opened = sighting.started_at - timedelta(seconds=sighting.start_s or 0)
-            erased = gallery.value("SELECT 1 FROM erasures WHERE time >= ?", to_stored(opened))
+            query = "SELECT 1 FROM erasures WHERE time BETWEEN ? AND ?"  # Later is a wrong clock's.
+            erased = gallery.value(query, to_stored(opened), now())
         if not erased:
             facts = (sighting.track, ended, printable(sighting.camera), person_id or None)
             gallery.db.execute(

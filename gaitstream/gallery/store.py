@@ -19,6 +19,9 @@ BUSY_TIMEOUT_S = 120
 """A writer waits this long for another: enough for an erasure to rebuild a large history."""
 READER_WAIT_S = 10.0
 """An erasure waits this long for readers of the old pages. Writers wait with it."""
+HOUR = 3_600_000_000
+"""In the tables' unit, microseconds."""
+DAY = 24 * HOUR
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 StorageError = sqlite3.OperationalError
@@ -88,8 +91,8 @@ class Gallery:
         self.close()
         if type(error) is sqlite3.DatabaseError:
             raise SetupError(
-                f"{self.path} is damaged ({error}). Move it out of the state folder, "
-                "then run `gaitstream restore BACKUP`."
+                f"{self.path} is damaged ({error}). Move that one file out of the state folder, "
+                "and run `gaitstream restore BACKUP`. Then delete it: no erasure reaches it."
             ) from None
         if isinstance(error, sqlite3.OperationalError):
             raise SetupError(f"Cannot use the gallery {self.path}: {error}.") from error

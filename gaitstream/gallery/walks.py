@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from gaitstream.gallery import audit
+from gaitstream.gallery import audit, removals
 from gaitstream.gallery.store import Gallery, NotFoundError, from_stored
 
 MAX_ID = 2**63 - 1
@@ -45,9 +45,11 @@ def remove(gallery: Gallery, walk_id: int) -> None:
     """Remove one walk. Its person stays, even with none left."""
     with gallery.lock(), gallery.transaction():
         person_id = column_of(gallery, "person_id", walk_id)
+        removals.note(gallery, "id", walk_id)
         gallery.db.execute("DELETE FROM walks WHERE id = ?", (walk_id,))
         gallery.advance()
         audit.log(gallery, "remove-walk", person_id, f"walk {walk_id}")
+        removals.synchronise(gallery)
 
 
 def walks_of(gallery: Gallery, person_id: str) -> list[WalkRecord]:

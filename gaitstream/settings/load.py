@@ -9,9 +9,10 @@ from typing import Any, get_args, get_origin
 from pydantic import ValidationError
 
 from gaitstream.errors import SetupError
-from gaitstream.settings.root import Settings
+from gaitstream.settings.root import Origin, Settings
 from gaitstream.settings.section import Section
 
+COMMAND_LINE = "command line"
 ENV_PREFIX = "GAITSTREAM_"
 OTHER_VARIABLES = ("HOME", "CONFIG", "DATA")
 TYPO_SIMILARITY = 0.88
@@ -32,13 +33,13 @@ def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = 
         from gaitstream.settings.file import read_config  # Spares the others PyYAML's import.
 
         tree = read_config(config)
-    given = [(tuple(key.split(".")), value, "command line") for key, value in (flags or {}).items()]
+    given = [(tuple(key.split(".")), value, COMMAND_LINE) for key, value in (flags or {}).items()]
     for key, value, origin in (*_from_environment(), *given):
         if value is not None:
             _put(tree, key, value)
             origins[key] = origin
     try:
-        return Settings.model_validate(tree)
+        settings = Settings.model_validate(tree)
     except ValidationError as error:
         # A misspelt key also makes the right one missing; the misspelling is the better news.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
@@ -46,6 +47,11 @@ def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = 
         where = origins.get(key, config)
         problem = _explain(key, fault["type"], fault["msg"])
         raise SetupError(f"{where}: {problem}" if where else problem) from None
+    kinds: dict[str, Origin] = {
+        ".".join(key): "flag" if origin == COMMAND_LINE else "variable"
+        for key, origin in origins.items()
+    }
+    return settings.read_from(config and config.absolute(), kinds)
 
 
 def variables() -> dict[str, Key]:

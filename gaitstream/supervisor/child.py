@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from pydantic import SecretStr
@@ -40,6 +41,7 @@ def start_worker(
     """
     job = {
         "settings": settings.model_dump(exclude_unset=True),
+        "config_file": settings.config_file,
         "origin": origin,
         "arguments": list(arguments),
         "share": list(share),
@@ -62,6 +64,7 @@ def _obey_parent(stop: threading.Event) -> None:
 
 def _work(role: str, job: dict[str, Any], stop: threading.Event) -> int:
     settings = Settings.model_validate(job["settings"])
+    settings = settings.read_from(job["config_file"] and Path(job["config_file"]), {})
     start_logging(settings.log)
     if role == "serve":
         from gaitstream.web.server import serve

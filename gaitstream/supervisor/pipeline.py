@@ -11,24 +11,24 @@ from math import ceil
 from gaitstream.bus.aside import count_own
 from gaitstream.bus.connection import BUS_ERRORS
 from gaitstream.bus.heartbeat import Heartbeat
-from gaitstream.bus.models import published_gallery, withdraw_model
-from gaitstream.bus.outage import Outage
 from gaitstream.bus.queue import has_open_tracks
-from gaitstream.bus.server import Broker, open_broker
+from gaitstream.bus.server import Broker
 from gaitstream.bus.subscriber import Subscription
-from gaitstream.enrolment.erasure import catch_up
 from gaitstream.enrolment.models import EMPTY_GALLERY
 from gaitstream.errors import GaitstreamError, SetupError
 from gaitstream.events import Event
-from gaitstream.gallery import people
+from gaitstream.gallery import people, site
+from gaitstream.gallery.site import ServiceLock
 from gaitstream.gallery.store import Gallery
 from gaitstream.processes import INTERRUPTED, Child, cores, ending, stop_all
 from gaitstream.settings.root import Settings
+from gaitstream.supervisor import service
 from gaitstream.supervisor.child import start_worker
 from gaitstream.supervisor.claims import claim_cameras
 from gaitstream.supervisor.follower import Follower
 from gaitstream.video.source import Source, sources_from
 from gaitstream.workers.deliver import sink_pumps
+from gaitstream.workers.startup import start_service
 
 log = logging.getLogger(__name__)
 
@@ -64,11 +64,15 @@ def run(
             if not live:
                 raise SetupError(EMPTY_GALLERY)
             log.warning("%s Until then, every walker will be unknown.", EMPTY_GALLERY)
-    with claim_cameras(sources), open_broker(settings, live=live) as broker, ExitStack() as cleanup:
-        if not _prepare(broker, settings, stop):
+    with claim_cameras(sources), ExitStack() as cleanup:
+        lock = cleanup.enter_context(service.lock_for(settings, lasting=live or serve))
+        if not service.wait_for_turn(lock, stop, joiner=settings):
             return 0 if live else INTERRUPTED
-        pipeline = _Pipeline(broker, settings, stop, on_progress, live=live)
+        shared = settings if lock.held else service.client_settings(settings)
+        broker = cleanup.enter_context(service.broker_for(lock, shared, live=live))
+        pipeline = _Pipeline(broker, shared, stop, on_progress, live=live)
         cleanup.callback(pipeline.stop_outputs)
+        pipeline.serve_site_when_free(lock, settings)
         events = Subscription(broker.bus, own_only=not live)
         with Follower(events, on_event) as follower:
             try:
@@ -85,20 +89,6 @@ def run(
         if serve and not live:
             pipeline.watch(lambda: False)
         return status
-
-
-def _prepare(broker: Broker, settings: Settings, stop: threading.Event) -> bool:
-    """Give new sinks their place and publish the model, before there can be any event."""
-    bus, outage = broker.bus, Outage("The supervisor", stop)
-    while not stop.is_set():
-        broker.tend()
-        with outage, Gallery.open() as gallery:
-            if bus.private and (held := published_gallery(bus)) and held[0] != gallery.id:
-                withdraw_model(bus, gallery.id, 0, replaces=held[0])  # Its gallery was deleted.
-            sink_pumps(settings, bus)
-            catch_up(gallery, settings, bus)
-            return True
-    return False
 
 
 class _Pipeline:
@@ -122,6 +112,22 @@ class _Pipeline:
         self._progress, self._progress_sink = os.pipe()
         os.set_blocking(self._progress, False)
         self._heartbeat = Heartbeat.of_worker(self._bus, "run")
+        self._successor: tuple[ServiceLock, Settings] | None = None
+
+    def serve_site_when_free(self, lock: ServiceLock, own: Settings) -> None:
+        """Become the site's service, with `own` settings: now, or once the present one ends."""
+        self._successor = lock, own
+        if not lock.try_acquire():
+            return
+        self._successor = None
+        with Gallery.open() as gallery:
+            site.record(gallery, own)
+        own = own.with_redis(url=self._broker.url, prefix=self._bus.settings.prefix)
+        # New sinks get their place, and the workers their model, before there can be any event.
+        start_service(own, self._bus, self._stop, self._broker.tend)
+        with suppress(*BUS_ERRORS):
+            sink_pumps(own, self._bus)
+        self._outputs.append(start_worker("deliver", own, self._bus.origin))
 
     def start(
         self, arguments: Sequence[str], sources: Sequence[Source], workers: int, serve: bool
@@ -137,13 +143,15 @@ class _Pipeline:
             self._cameras.append(start_worker("ingest", *job, arguments, cameras[first::shares]))
         for _ in range(workers):
             self._recognisers.append(start_worker("recognize", *job))
-        for role in ("deliver", "serve") if serve else ("deliver",):
-            self._outputs.append(start_worker(role, *job))
+        if serve:
+            self._outputs.append(start_worker("serve", *job))
 
     def watch(self, done: Callable[[], object]) -> bool:
         """Keep everything running. Return True once `done()`, and False once stopped."""
         while not self._stop.wait(TICK_S):
             self._broker.tend()
+            if self._successor:
+                self.serve_site_when_free(*self._successor)
             for child in (*self._cameras, *self._recognisers, *self._outputs):
                 self._tend(child)
             with suppress(BlockingIOError):

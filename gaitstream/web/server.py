@@ -6,19 +6,25 @@ import socket
 import sys
 import threading
 from asyncio import CancelledError
+from contextlib import suppress
+from functools import partial
 
 import uvicorn
 
+from gaitstream.enrolment.erasure import finish_unattended
 from gaitstream.errors import SetupError
 from gaitstream.gallery.store import Gallery
 from gaitstream.settings.api import ApiSettings
 from gaitstream.settings.root import Settings
+from gaitstream.timing import repeating
 from gaitstream.web import uploads
 from gaitstream.web.app import create_app
 from gaitstream.web.token import dashboard_address, dashboard_link, token_file
 
 log = logging.getLogger(__name__)
 
+UPKEEP_S = 2.0
+"""How soon someone who has expired is erased while no service is running."""
 GRACE_S = 5
 """How long a request under way may take to finish once the server is closing."""
 
@@ -51,13 +57,16 @@ def serve(settings: Settings, stop: threading.Event | None = None) -> None:
         pass  # A gallery that cannot be used is reported now, not at each request.
     logging.getLogger("uvicorn.error").addFilter(_is_news)
     server = _Server(settings, stop or threading.Event())
-    with _listen(settings.api) as listener:
-        uploads.sweep()
+    upkeep = repeating(partial(_finish_erasures, settings), UPKEEP_S)
+    with _listen(settings.api) as listener, uploads.holding(), upkeep:
         _announce(settings)
-        try:
-            server.run([listener])
-        finally:
-            uploads.sweep()
+        server.run([listener])
+
+
+def _finish_erasures(settings: Settings) -> None:
+    with suppress(SetupError), Gallery.open() as gallery:  # A request reports a bad gallery.
+        if left := finish_unattended(gallery, settings):
+            log.warning("%s", left)
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -1,8 +1,11 @@
 """Uploaded videos are on disk only while they are being read."""
 
+import fcntl
+import os
 import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +14,35 @@ from fastapi import UploadFile
 from gaitstream.errors import SetupError
 from gaitstream.home import state_folder
 
-PREFIX = "upload-"
+PREFIX = ".gaitstream-uploads-"
+
+
+@contextmanager
+def holding() -> Iterator[None]:
+    """Keep this process's temporary files, the web framework's too, in the state folder.
+
+    Each server locks a folder of its own, so one that is not locked was left by a crash.
+    """
+    for left in state_folder().glob(f"{PREFIX}*"):
+        with suppress(OSError), _locked(left):
+            shutil.rmtree(left)
+    before = tempfile.tempdir
+    with TemporaryDirectory(prefix=PREFIX, dir=state_folder()) as folder, _locked(Path(folder)):
+        tempfile.tempdir = folder
+        try:
+            yield
+        finally:
+            tempfile.tempdir = before
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager
@@ -21,7 +52,7 @@ def stored(videos: Sequence[UploadFile]) -> Iterator[dict[str, str]]:
     No part of a path comes from the sender, not even the suffix: the content alone decides how a
     file is read, and the reader takes plain video containers only.
     """
-    with TemporaryDirectory(prefix=PREFIX, dir=state_folder()) as folder:
+    with TemporaryDirectory() as folder:
         labels = {}
         for number, video in enumerate(videos, 1):
             path = Path(folder, str(number))
@@ -32,9 +63,3 @@ def stored(videos: Sequence[UploadFile]) -> Iterator[dict[str, str]]:
                 raise SetupError(f"Cannot hold the upload in {folder}: {error.strerror}.") from None
             labels[str(path)] = video.filename or f"Video {number}"
         yield labels
-
-
-def sweep() -> None:
-    """Delete what an enrolment that was cut short has left."""
-    for folder in state_folder().glob(f"{PREFIX}*"):
-        shutil.rmtree(folder, ignore_errors=True)

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from gaitstream.bus.connection import Bus
 from gaitstream.bus.consumer import Consumer, Message, Outcome
+from gaitstream.bus.erased_names import ErasedNames
 from gaitstream.bus.heartbeat import Facts, Heartbeat, worker_name
 from gaitstream.bus.messages import decode_sighting
 from gaitstream.bus.models import NamedModel, fetch_model, published_version
@@ -51,6 +52,7 @@ class Worker:
         self._bus = bus
         self._stop = stop
         self._model: NamedModel | None = None
+        self._erased: ErasedNames
         self._too_new: str | None = None
         self._problem: str | None = None
         self._held: list[Message] = []
@@ -84,13 +86,13 @@ class Worker:
 
     def _outcomes(self, model: NamedModel, messages: Sequence[Message]) -> list[Outcome]:
         with suppress(Exception):  # Whatever it was, it comes again below, from its own message.
-            return _judge(model, messages)
+            return _judge(model, messages, self._erased)
         return [outcome for message in messages for outcome in self._alone(model, message)]
 
     def _alone(self, model: NamedModel, message: Message) -> list[Outcome]:
         for _ in range(TRIES):
             try:
-                return _judge(model, [message])
+                return _judge(model, [message], self._erased)
             except FormatError as error:
                 reason = (
                     f"{'newer' if isinstance(error, NewerFormatError) else 'malformed'}: {error}"
@@ -114,6 +116,7 @@ class Worker:
             self._report(f"the model cannot be used: {error}", logging.ERROR)
             return None
         if model is not None:
+            self._erased = ErasedNames(self._bus)  # Each erasure is followed by a new model.
             log.debug("Using model %s", model.version)
             self._problem, self._upkeep_due = None, 0.0
         elif self._problem is None:
@@ -140,14 +143,21 @@ class Worker:
         }
 
 
-def _judge(model: NamedModel, messages: Sequence[Message]) -> list[Outcome]:
-    sightings = []
-    for message in messages:
-        sighting = decode_sighting(message.payload)
-        sightings.append(replace(sighting, last=True) if message.final else sighting)
-    return [
-        Outcome.of(message, sighting.last, event)
-        for message, sighting, event in zip(
-            messages, sightings, judge(model, sightings), strict=True
+def _judge(model: NamedModel, messages: Sequence[Message], erased: ErasedNames) -> list[Outcome]:
+    queued = [decode_sighting(message.payload) for message in messages]
+    sightings = [
+        replace(
+            one, last=one.last or message.final, input=erased.redact(one.input, message.queued_ms)
         )
+        for message, one in zip(messages, queued, strict=True)
     ]
+    outcomes = []
+    for message, was, one, event in zip(
+        messages, queued, sightings, judge(model, sightings), strict=True
+    ):
+        # An unknown walk from before an erasure may be that person's.
+        doubtful = message.queued_ms <= erased.latest_ms and not (event and event.data.person_id)
+        outcomes.append(
+            Outcome.of(message, one.last, event, one.input == was.input and not doubtful)
+        )
+    return outcomes

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
+
+from gaitstream.bus.connection import BUS_ERRORS
+from gaitstream.gallery.site import has_gallery
+from gaitstream.gallery.store import Gallery
 
 if TYPE_CHECKING:
     from gaitstream.bus.connection import Bus
@@ -24,8 +29,12 @@ def work(
 ) -> int:
     """Work until done or `stop`, and return the exit status. A role loads only what it needs."""
     if role == "ingest":
+        from gaitstream.enrolment.models import refuse_another_site
         from gaitstream.workers.ingest.worker import ingest
 
+        if has_gallery():
+            with Gallery.open() as gallery, suppress(*BUS_ERRORS):
+                refuse_another_site(gallery, bus)
         return ingest(sources, settings, bus, stop, on_progress)
     if role == "recognize":
         from gaitstream.workers.recognize import recognize
@@ -33,6 +42,8 @@ def work(
         recognize(settings, bus, stop, drain=drain)
     else:
         from gaitstream.workers.deliver import deliver
+        from gaitstream.workers.startup import start_service
 
+        start_service(settings, bus, stop)
         deliver(settings, bus, stop)
     return 0

@@ -5,9 +5,10 @@ import random
 import sqlite3
 import threading
 from contextlib import closing
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import date, timedelta
 from types import SimpleNamespace
+from zipfile import ZipFile
 
 import pytest
 
@@ -27,10 +28,11 @@ from gaitstream.events import camera_event
 from gaitstream.gait.packing import pack_walk
 from gaitstream.gallery import audit, erasure, history, people, silhouettes, store
 from gaitstream.settings.load import load_settings
+from gaitstream.sinks.history import History
 from gaitstream.workers.recognize import Worker, recognize
-from tests.support.command import gaitstream
+from tests.support.command import gaitstream, running
 from tests.support.made import bytes_under, enrolled, event, sighting, walk
-from tests.support.needs import program
+from tests.support.needs import free_port, program, wait_for
 from tests.support.redis_topologies import cluster
 
 NAME, CONSENT, OTHER = "Zenobia Quärry", "Signed form 4711", "Robertson"
@@ -104,7 +106,12 @@ def test_nothing_is_left_in_the_state_folder_while_others_have_it_open(site, hom
     assert found_in(bytes_under(home)) == set()
     assert not site.gallery.model_path.exists()
     rows = [line for line in site.gallery.db.iterdump() if site.her in line]
-    assert {row.split('"')[1] for row in rows} == {"audit", "erasures"}
+    assert {row.split('"')[1] for row in rows} == {
+        "audit",
+        "erasures",
+        "name_marks",
+        "removed_walks",
+    }
     assert astuple(audit.entries(site.gallery)[0])[1:] == ("erase", site.her, "forgotten")
 
 
@@ -198,11 +205,18 @@ def test_an_erasure_that_redis_missed_is_finished_later(
     assert fetch_model(bus).names == {site.other: OTHER}
 
 
-def test_forgetting_without_the_services_config_says_that_redis_was_missed(site, redis_url, bus):
-    ensure_published(site.gallery, load_settings(), bus)
-    assert redis_url in gaitstream("people", "forget", NAME, "--yes", status=2).stderr
-    gaitstream("people", "purge", "--redis", redis_url)
+def test_forgetting_without_the_config_reaches_the_sites_redis(site, footage, redis_url, bus):
+    site.use(load_settings(), bus)
+    gaitstream("run", "--redis", "memory", footage / "first")
+    gaitstream("people", "forget", NAME, "--yes")
     assert found_in(all_of(bus)) == set()
+
+
+def test_a_former_redis_that_is_gone_can_be_given_up(site, redis_server, bus):
+    ensure_published(site.gallery, load_settings(), bus)
+    redis_server.kill()
+    assert redis_server.url in gaitstream("people", "forget", NAME, "--yes", status=2).stderr
+    gaitstream("people", "purge", "--redis-is-gone")
 
 
 def test_forgetting_without_the_services_prefix_still_finds_its_keys(site, with_redis):
@@ -339,3 +353,93 @@ def test_a_disk_too_full_for_the_rebuild_does_not_stop_recognition(
     with pytest.raises(SetupError, match="free disk"):
         housekeep(site.gallery, with_redis, bus)
     assert fetch_model(bus).names == {site.other: OTHER}
+
+
+@pytest.mark.parametrize("marked", [True, False], ids=["renamed", "renamed before the upgrade"])
+def test_a_former_name_goes_too(site, with_redis, bus, home, marked):
+    site.use(with_redis, bus)
+    people.rename(site.gallery, site.her, "Someone Else")
+    if not marked:
+        site.gallery.db.execute("UPDATE name_marks SET length = 0")
+    assert forget(site.gallery, with_redis, site.her) is None
+    assert found_in(bytes_under(home) + all_of(bus)) == set()
+
+
+def test_walks_in_flight_lose_her_name_and_silhouettes(site, with_redis, bus, redis_server, home):
+    ensure_published(site.gallery, with_redis, bus)
+    path, later = "clips/zenobia-2.mp4", sighting(1, 2, input="clips/zenobia-2.mp4")
+    read_before = event(site.gallery, input=path)
+    with Producer(bus, with_redis) as producer:
+        producer.send(sighting(1, 3, input=path), wait=True)
+        assert "queued before it" in forget(site.gallery, with_redis, site.her)
+        producer.send(replace(later, walk=walk(2, 3)), wait=True)
+    recognize(with_redis, bus, threading.Event(), drain=True)
+    History(with_redis.history, bus).send([*events_of(bus), read_before])
+    gaitstream("people", "purge")
+    inputs = [one.data.input for one in events_of(bus) if "walk" in one.type]
+    assert inputs == ["clips/erased-2.mp4"] * 2
+    assert found_in(bytes_under(home) + all_of(bus) + bytes_under(redis_server.folder)) == set()
+
+
+def test_a_file_given_after_the_erasure_keeps_its_name(site, with_redis, bus):
+    forget(site.gallery, with_redis, site.her)
+    with Producer(bus, with_redis) as producer:
+        producer.send(sighting(2, 3, input="zenobia.mp4"), wait=True)
+    recognize(with_redis, bus, threading.Event(), drain=True)
+    assert events_of(bus)[-1].data.input == "zenobia.mp4"
+
+
+def test_a_named_servers_snapshot_is_rewritten(site, with_redis, bus, redis_server):
+    site.use(with_redis, bus)
+    bus.redis.config_set("rdbcompression", "no")
+    bus.redis.save()
+    assert "name" in found_in((redis_server.folder / "dump.rdb").read_bytes())
+    assert forget(site.gallery, with_redis, site.her) is None
+    assert found_in(bytes_under(redis_server.folder)) == set()
+
+
+def test_a_server_that_forbids_rewriting_is_still_cleaned(site, with_redis, bus, caplog):
+    site.use(with_redis, bus)
+    bus.redis.execute_command("ACL SETUSER default -bgrewriteaof")
+    assert forget(site.gallery, with_redis, site.her) is None
+    assert "BGREWRITEAOF" in caplog.text
+    assert found_in(all_of(bus)) == set()
+
+
+def test_a_server_with_no_room_for_a_copy_is_cleaned(site, with_redis, bus):
+    kept = event(site.gallery, site.other, near=[site.her]).model_dump_json()
+    hers = event(site.gallery, site.her).model_dump_json()
+    with bus.redis.pipeline(transaction=False) as pipeline:
+        for number in range(6000):
+            pipeline.xadd(bus.keys.events, {"event": kept if number % 10 else hers, "origin": ""})
+        pipeline.execute()
+    midway = Subscription(bus, "midway", OLDEST)
+    midway.acknowledge(*(one.position for one in midway.read(count=3000)))
+    bus.redis.config_set("maxmemory", bus.memory()["used_memory"] + 2_000_000)
+    assert forget(site.gallery, with_redis, site.her) is None
+    assert found_in(all_of(bus)) == set()
+    assert (len(events_of(bus)), len(midway.read(count=10_000))) == (5401, 2701)
+    bus.redis.config_set("maxmemory", 1)
+    assert len(Subscription(bus, "new on a full server", OLDEST).read(count=1)) == 1
+
+
+def test_serve_alone_erases_someone_who_expires_from_the_private_server(site, settings, home):
+    program("redis-server")
+    with open_broker(settings, live=True) as broker:
+        site.use(settings, broker.bus)
+    site.gallery.db.execute("UPDATE people SET expires_on = '2020-01-01' WHERE id = ?", (site.her,))
+    with running("serve", "--port", free_port()):
+        wait_for(lambda: audit.entries(site.gallery)[0].detail == "expired")
+        wait_for(
+            lambda: not any(erasure.unfinished(site.gallery, p) for p in ("files", "private_redis"))
+        )
+    assert found_in(bytes_under(home)) == set()
+
+
+def test_an_export_has_nobody_elses_name_in_a_path(site, tmp_path):
+    history.record(site.gallery, [event(site.gallery, site.other, input="robertson+zenobia.mp4")])
+    gaitstream("people", "export", OTHER, tmp_path / "export.zip")
+    with ZipFile(tmp_path / "export.zip") as archive:
+        everything = b"".join(map(archive.read, archive.namelist()))
+    assert b"robertson+erased.mp4" in everything
+    assert "name" not in found_in(everything)

@@ -7,7 +7,6 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from gaitstream.errors import InputError
-from gaitstream.gallery.erasure import Traces
 from gaitstream.gallery.names import MAX_NAME_LENGTH, clean_name, name_key
 from gaitstream.gallery.spreadsheet import as_text
 from tests.support.made import AWKWARD
@@ -68,19 +67,3 @@ def test_no_cell_is_a_formula_whatever_the_separator(text, separator):
     csv.writer(line).writerow(["time", as_text(text), "end"])
     (cells,) = csv.reader([line.getvalue()], delimiter=separator)
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
-
-
-@pytest.mark.parametrize(
-    ("name", "path", "left"),
-    [
-        ("Ann Lee", "clips/Ann Lee/1.mp4", "clips/erased/1.mp4"),
-        ("Ann Lee", "ANNLEE-left.mp4", "erased-left.mp4"),
-        ("Zoë", "Zoe\u0308/1.mp4", "erased/1.mp4"),
-        ("Al", "hall/alice.mp4", "hall/alice.mp4"),
-        ("01", "01/012.mp4", "erased/012.mp4"),
-        ("山田", "廊下の山田さん.mp4", "廊下のerasedさん.mp4"),
-        (AWKWARD, f"{AWKWARD}a.mp4", "eraseda.mp4"),
-    ],
-)
-def test_an_erased_name_leaves_paths_and_other_words_stay(name, path, left):
-    assert Traces([], [name]).redact(path) == left

@@ -118,3 +118,13 @@ def test_the_sheet_keeps_a_bounded_number_of_tracks(tmp_path):
     source = source_from(str(tmp_path), settings)
     record, _ = watch(source, settings, None, None, threading.Event(), lambda _: None)
     assert (len(record.walks), len(record.trails)) == (TRAILS + 4, TRAILS)
+
+
+def test_its_files_are_private_and_replace_no_video(clip, tmp_path):
+    sheet, video = tmp_path / "sheet.png", tmp_path / "holiday.mp4"
+    video.write_bytes(b"holiday")
+    command = ("inspect", clip, "--seconds", 0.5, "--sheet", sheet, "--video", video)
+    assert "--force" in gaitstream(*command, status=2).stderr
+    assert video.read_bytes() == b"holiday"
+    gaitstream(*command, "--force")
+    assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600] * 2

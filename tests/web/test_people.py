@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
@@ -45,7 +46,7 @@ def test_an_upload_enrols_what_it_can_and_leaves_no_video(api, clip, home):
     (walk,) = api.get(f"/api/people/{person['id']}/walks").json()
     assert walk["source"] == "../Zoë's walk.mp4"
     assert video[5000:5100] not in made.bytes_under(home)
-    assert not list(home.glob("upload-*"))
+    assert not list(home.glob(".gaitstream-uploads-*/*/1"))
 
     again = upload(api, ("copy", video)).json()
     assert (again["added"], len(again["repeated"])) == ([], 1)
@@ -66,7 +67,7 @@ def test_an_upload_is_never_read_as_a_playlist(api, clip, home, file_name, text)
     assert answer.status_code == 422
     assert file_name in answer.json()["detail"]
     assert api.get("/api/people").json() == []
-    assert not list(home.glob("upload-*"))
+    assert not list(home.glob(".gaitstream-uploads-*/*/1"))
     if "ffconcat" in text:
         result = upload(api, listing, ("good.mp4", clip.read_bytes())).json()
         assert (len(result["refused"]), result["repeated"]) == (1, [])
@@ -90,18 +91,25 @@ def test_a_bad_field_is_named(api, clip, fields, cause):
 def test_stopping_the_server_abandons_an_enrolment(api, gallery, clip, home):
     with ThreadPoolExecutor(1) as pool:
         answer = pool.submit(upload, api, *[("walk.mp4", clip.read_bytes())] * 15)
-        wait_for(lambda: list(home.glob("upload-*")))
+        wait_for(lambda: list(home.glob(".gaitstream-uploads-*/*/1")))
         api.stop.set()
     assert answer.result().status_code in (503, 500)  # 500 if it outlasts the server's patience.
     assert people.everyone(gallery) == []
-    wait_for(lambda: not list(home.glob("upload-*")))
+    wait_for(lambda: not list(home.glob(".gaitstream-uploads-*/*/1")))
 
 
-def test_videos_left_by_a_killed_server_go_at_the_next_start(home):
-    (home / "upload-old").mkdir()
-    (home / "upload-old" / "1").write_bytes(b"video")
-    with rig.serving():
-        assert not (home / "upload-old").exists()
+def test_a_server_removes_only_the_videos_that_a_killed_one_left(home):
+    for name in (".gaitstream-uploads-old", "upload-mine"):
+        (home / name).mkdir()
+        (home / name / "1").write_bytes(b"video")
+    with rig.serving() as first:
+        first.get("/api/about")
+        (held,) = home.glob(".gaitstream-uploads-*")
+        assert tempfile.gettempdir() == str(held) != str(home / ".gaitstream-uploads-old")
+        with rig.serving() as second:
+            second.get("/api/about")
+            assert held.exists()
+    assert [path.name for path in home.glob("*upload*")] == ["upload-mine"]
 
 
 def test_search_and_order_ignore_accents_and_punctuation(api, gallery):

@@ -2,6 +2,7 @@
 local cycles, events, walks, aside = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local open, latest, emitted = KEYS[5], KEYS[6], KEYS[7]
 local model, wakeup, counts, health = KEYS[8], KEYS[9], KEYS[10], KEYS[11]
+local cleaned, erased = KEYS[12], KEYS[13]
 local call = redis.call
 
 local GROUP = 'recognizers'

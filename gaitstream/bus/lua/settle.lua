@@ -5,11 +5,11 @@ local WALKS_SIZE = 1000 -- Delivery takes each within a second. This only bounds
 
 if call('HGET', model, 'version') ~= version then return nil end
 
-local function end_track(fields, key, event, person_id)
+local function end_track(fields, key, event, person_id, keep)
   if emit_once('ended/' .. fields.track, event, fields.origin, events_size) then
     count('ended', 1)
     if person_id == '' then count('unknown', 1) end
-    if keep_walks then
+    if keep_walks and keep then
       call('XADD', walks, 'MAXLEN', WALKS_SIZE, '*',
         'track', fields.track, 'sighting', fields.sighting, 'person_id', person_id)
     end
@@ -29,7 +29,7 @@ local function continue_track(fields, key, event)
   call('ZADD', open, 'NX', whole(now), key)
 end
 
-for i = 4, #ARGV, 4 do
+for i = 4, #ARGV, 5 do
   local id, last, event, person_id = ARGV[i], ARGV[i + 1] == '1', ARGV[i + 2], ARGV[i + 3]
   local fields = fields_of(cycles, id)
   if acknowledge(id) then
@@ -37,7 +37,7 @@ for i = 4, #ARGV, 4 do
     if fields then
       local key = fields.origin .. '/' .. fields.track
       if last then
-        end_track(fields, key, event, person_id)
+        end_track(fields, key, event, person_id, ARGV[i + 4] == '1')
       elseif call('ZSCORE', emitted, 'ended/' .. fields.track) then
         call('ZREM', open, key)
       else

@@ -1,28 +1,39 @@
--- Put a cleaned copy in the place of a stream, with every subscriber where it was.
--- ARGV: the stream, the copy, the last id that was looked at, and the entries in the copy.
-local stream, copy = ARGV[1], ARGV[2]
-
-if call('XLEN', copy) ~= tonumber(ARGV[4]) then
+-- Put the cleaned copy in the place of a stream, with every subscriber where it was.
+-- ARGV: the stream, the last id in the copy's range, and the entries in the copy. Then, for each
+-- later entry that changes, its id and its new `event`, or nothing if it is to be removed.
+local stream, copied_to = ARGV[1], ARGV[2]
+local BATCH = 200 -- Entries that are in both streams at once.
+ignore_memory_limit()
+if call('XLEN', cleaned) ~= tonumber(ARGV[3]) then
   return redis.error_reply('ERR the server lost data while a stream was being cleaned')
 end
-for _, entry in ipairs(call('XRANGE', stream, '(' .. ARGV[3], '+')) do
-  call('XADD', copy, entry[1], unpack(entry[2]))
-end
 local oldest = call('XRANGE', stream, '-', '+', 'COUNT', 1)[1]
-if not oldest or call('EXISTS', copy) == 0 then
-  call('DEL', copy)
-  call('XTRIM', stream, 'MAXLEN', 0)
-  return
-end
-call('XTRIM', copy, 'MINID', oldest[1])
+if not oldest then return call('DEL', cleaned) end
 
+local changes = {}
+for i = 4, #ARGV, 2 do changes[ARGV[i]] = ARGV[i + 1] end
+repeat
+  local batch = call('XRANGE', stream, '(' .. copied_to, '+', 'COUNT', BATCH)
+  for _, entry in ipairs(batch) do
+    local fields, change = entry[2], changes[entry[1]]
+    for i = 1, #fields, 2 do
+      if change and fields[i] == 'event' then fields[i + 1] = change end
+    end
+    if change ~= '' then call('XADD', cleaned, entry[1], unpack(fields)) end
+    copied_to = entry[1]
+  end
+  if #batch == BATCH then call('XTRIM', stream, 'MINID', copied_to) end
+until #batch < BATCH
+
+if call('EXISTS', cleaned) == 0 then return call('XTRIM', stream, 'MAXLEN', 0) end
+call('XTRIM', cleaned, 'MINID', oldest[1])
 for _, list in ipairs(call('XINFO', 'GROUPS', stream)) do
   local group = as_table(list)
-  call('XGROUP', 'CREATE', copy, group.name, group['last-delivered-id'])
+  call('XGROUP', 'CREATE', cleaned, group.name, group['last-delivered-id'])
   for _, held in ipairs(call('XPENDING', stream, group.name, '-', '+', group.pending + 1)) do
     local id, consumer, idle, deliveries = unpack(held)
-    call('XCLAIM', copy, group.name, consumer, 0, id,
+    call('XCLAIM', cleaned, group.name, consumer, 0, id,
       'IDLE', whole(idle), 'RETRYCOUNT', whole(deliveries), 'FORCE', 'JUSTID')
   end
 end
-call('RENAME', copy, stream)
+call('RENAME', cleaned, stream)

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Request, Response
 
 from gaitstream.bus.connection import Bus, connect
+from gaitstream.enrolment.models import refuse_another_site
 from gaitstream.gait.walk import Walk
 from gaitstream.gallery import erasure, history
 from gaitstream.gallery.export import png
@@ -40,8 +41,7 @@ async def _stop(request: Request) -> Event:
 def _gallery() -> Iterator[Gallery]:
     """Show nothing that has expired while no delivery worker was there to erase it."""
     with Gallery.open() as gallery:
-        if erasure.expired(gallery):
-            erasure.erase_expired(gallery)
+        erasure.erase_expired(gallery)
         history.expire(gallery)
         yield gallery
 
@@ -52,6 +52,8 @@ AppSettings = Annotated[Settings, Depends(_settings)]
 def _bus(settings: AppSettings) -> Iterator[Bus]:
     """Connect afresh, since `run` may have started or stopped since the last request."""
     with connect(settings) as bus:
+        with Gallery.open() as gallery:
+            refuse_another_site(gallery, bus)
         yield bus
 
 
