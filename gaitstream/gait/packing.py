@@ -1,7 +1,8 @@
 """A walk as bytes: the form that is queued, and kept in the gallery.
 
 Little-endian: a tag and version, the direction and the number of cycles, a record for each
-cycle, then every silhouette at one bit a pixel, deflated.
+cycle, then every silhouette at one bit a pixel, deflated. From format 2 on, each cycle's mask of
+hidden pixels follows the last silhouette, in the same form.
 """
 
 import math
@@ -14,14 +15,15 @@ import numpy as np
 from gaitstream.gait.walk import MAX_CYCLE_FRAMES, MAX_WALK_CYCLES, SIZE, Cycle, Direction, Walk
 
 _TAG = b"GSWK"
-_VERSION = 1
+_VERSION = 2
 _PREAMBLE = struct.Struct("<4sH")
 _WALK = struct.Struct("<8sB")
 _CYCLE = struct.Struct("<B4d")
 _FRAME_BYTES = SIZE * SIZE // 8
+_NONE_HIDDEN = np.zeros((SIZE, SIZE), np.bool_)
 _DIRECTIONS: dict[bytes, Direction] = {name.encode(): name for name in get_args(Direction)}
 
-MAX_WALK_BYTES = MAX_WALK_CYCLES * MAX_CYCLE_FRAMES * _FRAME_BYTES + 1024
+MAX_WALK_BYTES = MAX_WALK_CYCLES * (MAX_CYCLE_FRAMES + 1) * _FRAME_BYTES + 1024
 """The longest walk, if it does not deflate at all."""
 
 
@@ -56,14 +58,17 @@ def pack_walk(walk: Walk) -> bytes:
         _CYCLE.pack(len(c.silhouettes), c.start_s, c.period_s, c.height_px, c.stride)
         for c in walk.cycles
     )
-    bits = b"".join(np.packbits(cycle.silhouettes).tobytes() for cycle in walk.cycles)
+    pictures = [cycle.silhouettes for cycle in walk.cycles]
+    pictures += [_NONE_HIDDEN if cycle.hidden is None else cycle.hidden for cycle in walk.cycles]
+    bits = b"".join(np.packbits(each).tobytes() for each in pictures)
     head = _WALK.pack(walk.direction.encode(), len(walk.cycles))
     return b"".join([preamble(_TAG, _VERSION), head, *records, zlib.compress(bits, 1)])
 
 
 def unpack_walk(data: bytes | memoryview) -> Walk:
     """Return the walk, or raise FormatError. Memory is bounded whatever the bytes claim."""
-    body = after_preamble(data, _TAG, _VERSION, MAX_WALK_BYTES)
+    version = 1 if data[: _PREAMBLE.size] == preamble(_TAG, 1) else _VERSION
+    body = after_preamble(data, _TAG, version, MAX_WALK_BYTES)
     try:
         name, count = _WALK.unpack_from(body)
         records = [_CYCLE.unpack_from(body, _WALK.size + n * _CYCLE.size) for n in range(count)]
@@ -80,11 +85,15 @@ def unpack_walk(data: bytes | memoryview) -> Walk:
         if not all(map(math.isfinite, measures)):
             raise FormatError("a cycle's measures are not finite")
     ends = np.cumsum([record[0] for record in records])
-    bits = _inflate(body[_WALK.size + count * _CYCLE.size :], int(ends[-1]) * _FRAME_BYTES)
+    pictures = int(ends[-1]) + count * (version > 1)
+    bits = _inflate(body[_WALK.size + count * _CYCLE.size :], pictures * _FRAME_BYTES)
     pixels = np.unpackbits(np.frombuffer(bits, np.uint8)).view(np.bool_).reshape(-1, SIZE, SIZE)
+    hidden = [mask if mask.any() else None for mask in pixels[ends[-1] :]] or [None] * count
     cycles = (
-        Cycle(pixels[end - frames : end], *measures)
-        for end, (frames, *measures) in zip(ends, records, strict=True)
+        Cycle(pixels[end - frames : end], start_s, period_s, height_px, stride, mask)
+        for end, (frames, start_s, period_s, height_px, stride), mask in zip(
+            ends, records, hidden, strict=True
+        )
     )
     return Walk(tuple(cycles), direction)
 

@@ -28,6 +28,8 @@ class Cycle:
     """The walker's median height in the source picture."""
     stride: float
     """Distance covered across the picture, in body heights. 0 for pre-centred silhouettes."""
+    hidden: NDArray[np.bool_] | None = None
+    """Shape (SIZE, SIZE): where something covered the walker. None if all of them showed."""
 
     @property
     def gei(self) -> NDArray[np.float32]:
