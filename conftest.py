@@ -17,6 +17,7 @@ settings.load_profile("quick")
 
 pytest_plugins = [
     "tests.support.brokers",
+    "tests.support.delivery",
     "tests.support.galleries",
     "tests.support.redis_server",
     "tests.support.rtsp",

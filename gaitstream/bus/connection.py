@@ -63,10 +63,10 @@ class Bus:
         """Run `lua/<name>.lua` as one atomic step."""
         return _script(name)(self.keys.for_scripts(), arguments, self.redis)
 
-    def memory(self) -> dict[str, Any]:
-        """Return the server's INFO on its memory, which fakeredis lacks and an ACL may forbid."""
+    def info(self, section: str) -> dict[str, Any]:
+        """Return a section of the server's INFO, which fakeredis lacks and an ACL may forbid."""
         with suppress(redis.ResponseError):
-            return dict(self.redis.info("memory"))
+            return dict(self.redis.info(section))
         return {}
 
     def __enter__(self) -> Self:

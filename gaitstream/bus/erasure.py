@@ -114,7 +114,7 @@ def _rewrite(bus: Bus, stream: str, clean: Callable[[int, Fields], Fields | None
 
 
 def _has_room_to_copy(bus: Bus, stream: str) -> bool:
-    memory = bus.memory()
+    memory = bus.info("memory")
     if not (limit := memory.get("maxmemory")):
         return True
     with suppress(ResponseError):  # An ACL may forbid it.

@@ -31,11 +31,18 @@ def worker_name(role: str) -> str:
     return f"{local_prefix(role)}{os.getpid()}-{secrets.token_hex(2)}"
 
 
+def forget_cameras(bus: Bus) -> None:
+    """Drop every camera's heartbeat. Those that still run are back with their next."""
+    for name, _ in bus.redis.hscan_iter(bus.keys.health, "camera:*"):
+        bus.redis.hdel(bus.keys.health, name)
+
+
 class Heartbeat:
     """Records that cameras or workers are alive.
 
     `facts` maps each one's name to JSON that holds no person's name. A camera gives `status`,
-    `reason`, `fps` and `last_walk_at`; a worker gives its `role`, and a `problem` if it has one.
+    `reason`, `fps` and `last_walk_at`; a worker gives its `role`, and a `problem` or several
+    `problems`. The delivery worker adds its `sinks`, and the `cameras` that should be running.
     """
 
     def __init__(self, bus: Bus, kind: Kind, facts: Callable[[], Mapping[str, Facts]]) -> None:

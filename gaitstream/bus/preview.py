@@ -1,17 +1,24 @@
 """Live pictures for the dashboard. They go by pub/sub, so Redis never stores one."""
 
 import json
+import logging
 import struct
 import time
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
+from redis import ResponseError
+
 from gaitstream.bus.connection import Bus
+
+log = logging.getLogger(__name__)
 
 RENEW_S = 1.0
 WANTED_MS = 3000
 """Pictures stop this long after the last viewer has gone."""
+REFUSAL_MS = 60_000
+"""How long a refused channel counts as a problem. A site where nobody watches needs none."""
 
 _LENGTH = struct.Struct("<I")
 
@@ -28,7 +35,7 @@ class Preview:
 def watch(bus: Bus, camera: str) -> Generator[Preview | None, None, None]:
     """Ask a camera for pictures and yield them, or None after each second without one."""
     renewed_s = -RENEW_S
-    with closing(bus.redis.pubsub()) as channel:
+    with _noting_refusal(bus), closing(bus.redis.pubsub()) as channel:
         channel.subscribe(_name(bus, camera))
         while True:
             if time.monotonic() - renewed_s >= RENEW_S:
@@ -49,7 +56,31 @@ def watched(bus: Bus, cameras: Sequence[str]) -> set[str]:
 
 def publish(bus: Bus, camera: str, preview: Preview) -> None:
     header = json.dumps([preview.width, preview.height, preview.tracks]).encode()
-    bus.redis.publish(_name(bus, camera), _LENGTH.pack(len(header)) + header + preview.jpeg)
+    with _noting_refusal(bus):
+        bus.redis.publish(_name(bus, camera), _LENGTH.pack(len(header)) + header + preview.jpeg)
+
+
+def refusal(bus: Bus) -> str | None:
+    """Return the problem, if Redis has lately refused to carry pictures."""
+    return _refusal_text(bus) if bus.redis.exists(bus.keys.named("preview-refused")) else None
+
+
+@contextmanager
+def _noting_refusal(bus: Bus) -> Iterator[None]:
+    try:
+        yield
+    except ResponseError as error:
+        key = bus.keys.named("preview-refused")
+        if "channel" in str(error) and not bus.redis.set(key, 1, px=REFUSAL_MS, get=True):
+            log.warning("%s", _refusal_text(bus))
+        raise
+
+
+def _refusal_text(bus: Bus) -> str:
+    return (
+        "Redis refuses to carry live pictures. "
+        f"Give gaitstream's Redis user the channels &{_name(bus, '*')} in its ACL."
+    )
 
 
 def _name(bus: Bus, camera: str) -> str:

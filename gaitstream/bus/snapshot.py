@@ -11,12 +11,13 @@ from gaitstream.bus.heartbeat import SILENT_S
 
 SHOWN_ASIDE = 5
 """The newest set-aside messages, whose reasons are listed."""
+STOPPED = "its ingest worker has stopped"
 
 
 class CameraStatus(TypedDict):
     name: str
     status: str
-    """starting, up, poor or down; or silent, when its ingest worker has died."""
+    """starting, up, poor or down; or silent, when its ingest worker has died or stopped."""
     reason: str | None
     fps: float
     last_walk_at: str | None
@@ -33,6 +34,9 @@ class WorkerStatus(TypedDict):
     role: str
     """run, ingest, recognize or deliver."""
     problem: str | None
+    """All of `problems` in one line."""
+    problems: list[str]
+    """Each with its next step."""
     model: str | None
     processed: int | None
     seen_s: float
@@ -85,6 +89,17 @@ class EventsStatus(TypedDict):
     """For each subscriber, events that were trimmed before it had finished with them."""
 
 
+class SubscriberStatus(TypedDict):
+    name: str
+    """Its consumer group."""
+    behind: int
+    """Events that it has not finished with. Over 1,000, it may be too low."""
+    waited_s: float
+    """How long the oldest of them has waited."""
+    fed: bool
+    """It is a sink of the running delivery worker, and not a program that reads for itself."""
+
+
 class Snapshot(TypedDict):
     """Totals count from when Redis was last empty."""
 
@@ -96,17 +111,24 @@ class Snapshot(TypedDict):
     model: ModelStatus
     walks: WalksStatus
     events: EventsStatus
+    subscribers: list[SubscriberStatus]
 
 
 def snapshot(bus: Bus) -> Snapshot:
-    """Return the site's state. The figures come from one atomic step, so they agree."""
+    """Return the site's state. The queue's figures come from one atomic step, so they agree."""
     now_ms, queue, sizes, aside, model, totals, beats = _text(bus.script("snapshot", SHOWN_ASIDE))
     counts = {name: int(value) for name, value in _pairs(totals)}
     ended, unknown = counts.get("ended", 0), counts.get("unknown", 0)
+    workers = [beat for beat in _beats(beats, "worker", now_ms) if beat[1] < SILENT_S]
+    cameras = {beat[0]: _camera(*beat) for beat in _beats(beats, "camera", now_ms)}
+    for _, _, facts in workers:
+        for name in set(facts.get("cameras", ())) - cameras.keys():
+            cameras[name] = _camera(name, SILENT_S, {})
+    fed = {sink for _, _, facts in workers for sink in facts.get("sinks", ())}
     return Snapshot(
         redis=bus.address,
-        cameras=[_camera(*beat) for beat in _beats(beats, "camera", now_ms)],
-        workers=[_worker(*beat) for beat in _beats(beats, "worker", now_ms) if beat[1] < SILENT_S],
+        cameras=[cameras[name] for name in sorted(cameras)],
+        workers=[_worker(*beat) for beat in workers],
         queue=QueueStatus(
             backlog=queue[0],
             pending=queue[1],
@@ -131,12 +153,26 @@ def snapshot(bus: Bus) -> Snapshot:
             unknown_share=unknown / ended if ended else None,
         ),
         events=EventsStatus(held=sizes[2], missed=_missed(counts)),
+        subscribers=[
+            SubscriberStatus(name=name, behind=behind, waited_s=waited_s, fed=name in fed)
+            for name, behind, waited_s in _lags(bus, "+")
+        ],
     )
+
+
+def unfinished(bus: Bus, up_to: str) -> dict[str, int]:
+    """Map each subscriber to how many events it has yet to finish with, up to a position."""
+    return {name: behind for name, behind, _ in _lags(bus, up_to)}
+
+
+def _lags(bus: Bus, up_to: str) -> list[tuple[str, int, float]]:
+    found = _text(bus.script("subscribers", up_to))
+    return sorted((name, behind, max(waited_ms, 0) / 1000) for name, behind, waited_ms in found)
 
 
 def _camera(name: str, seen_s: float, facts: dict[str, Any]) -> CameraStatus:
     if seen_s >= SILENT_S:
-        facts |= {"status": "silent", "reason": "its ingest worker has stopped", "fps": 0.0}
+        facts |= {"status": "silent", "reason": STOPPED, "fps": 0.0}
     return CameraStatus(
         name=name,
         status=facts.get("status", "up"),
@@ -151,10 +187,12 @@ def _camera(name: str, seen_s: float, facts: dict[str, Any]) -> CameraStatus:
 
 
 def _worker(name: str, seen_s: float, facts: dict[str, Any]) -> WorkerStatus:
+    problems = facts.get("problems") or ([facts["problem"]] if facts.get("problem") else [])
     return WorkerStatus(
         name=name,
         role=facts.get("role", ""),
-        problem=facts.get("problem"),
+        problem=" ".join(problems) or None,
+        problems=problems,
         model=facts.get("model"),
         processed=facts.get("processed"),
         seen_s=seen_s,

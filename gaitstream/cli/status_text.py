@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from gaitstream.bus.snapshot import CameraStatus, WorkerStatus
+from gaitstream.bus.snapshot import CameraStatus, SubscriberStatus, WorkerStatus
 from gaitstream.cli.tables import table_text
 from gaitstream.workers.health import Health
 
 
 def status_lines(state: Health) -> Iterator[str]:
     yield table_text(None, _totals(state))
-    for rows in (_cameras(state["cameras"]), _workers(state["workers"])):
+    cameras, workers = _cameras(state["cameras"]), _workers(state["workers"])
+    for rows in (cameras, workers, _subscribers(state["subscribers"])):
         if len(rows) > 1:
             yield ""
             yield table_text(None, rows)
@@ -43,6 +44,14 @@ def _cameras(cameras: Sequence[CameraStatus]) -> list[tuple[str, ...]]:
         at = camera["last_walk_at"]
         last = f"{datetime.fromisoformat(at).astimezone():%Y-%m-%d %H:%M:%S}" if at else "none"
         rows.append((camera["name"], camera["status"], f"{camera['fps']:.1f}", last))
+    return rows
+
+
+def _subscribers(subscribers: Sequence[SubscriberStatus]) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = [("Subscriber", "Behind", "Oldest")]
+    for each in subscribers:
+        waited = f"{each['waited_s']:,.0f} s" if each["behind"] else ""
+        rows.append((each["name"], f"{each['behind']:,}", waited))
     return rows
 
 

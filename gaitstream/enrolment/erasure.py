@@ -26,11 +26,11 @@ from gaitstream.enrolment.models import (
     with_known_prefix,
 )
 from gaitstream.errors import SetupError
-from gaitstream.events import erased_event
 from gaitstream.gallery import clock, erasure, history, name_marks, removals, site
 from gaitstream.gallery.erasure import DIRTY, QUEUED, Place, Traces
-from gaitstream.gallery.store import Gallery, from_stored
+from gaitstream.gallery.store import Gallery
 from gaitstream.settings.root import Settings
+from gaitstream.sinks.erasures import erasure_event, owe_erasures, tell_sinks
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +46,12 @@ SHORTEST_EVENT_LIFE_S = 3600
 def forget(gallery: Gallery, settings: Settings, person_id: str) -> str | None:
     """Erase a person. Return a line on what could not be reached yet, if anything."""
     with gallery.lock():
+        owe_erasures(gallery, settings)
         return finish(gallery, settings, erasure.erase(gallery, [person_id], "forgotten"))
 
 
 def finish(gallery: Gallery, settings: Settings, traces: Traces | None = None) -> str | None:
-    """Carry every erasure through to Redis and the files, then publish the model that is left.
+    """Carry every erasure through to Redis, the files and the sinks, and publish the new model.
 
     `traces` are those of an erasure just made, which know its tracks too. Returns as `forget`.
     """
@@ -64,6 +65,7 @@ def finish(gallery: Gallery, settings: Settings, traces: Traces | None = None) -
         warning = publish(gallery, settings)  # Before the rebuild, since the workers are waiting.
         with _noting(faults):
             erasure.clean_files(gallery)
+    faults += tell_sinks(gallery, settings)
     if faults:
         return (
             f"The erasure is not complete. {' '.join(faults)} "
@@ -196,9 +198,7 @@ def _clean_streams(gallery: Gallery, bus: Bus, traces: Traces | None) -> None:
         traces = Traces(gallery, erased, traces.tracks if traces else ())
         for person_id, erased_at in erased.items():
             announce(bus, person_id, traces.marks[person_id], name_marks.KEPT_DAYS * 86_400)
-            # Someone whom a restore brought back can be erased twice, and that is a new event.
-            facts = {"id": f"{person_id}-erased-{erased_at}", "time": from_stored(erased_at)}
-            emit(bus, erased_event(person_id).model_copy(update=facts))
+            emit(bus, erasure_event(person_id, erased_at))
         until_ms = max(erased.values()) // 1000 + IN_FLIGHT_MS
         clean_streams(bus, erased, traces.scrub, traces.redact, until_ms)
         erasure.finished(gallery, place, erased, QUEUED)

@@ -118,6 +118,20 @@ _VERSION_2 = (
         recording TEXT,
         person_id TEXT NOT NULL
     )""",
+    # Every sink that has been configured. `fed` says that the service last ran with it.
+    "CREATE TABLE sinks (name TEXT PRIMARY KEY, fed INTEGER NOT NULL)",
+    """CREATE TABLE sink_erasures (
+        person_id TEXT NOT NULL REFERENCES erasures ON DELETE CASCADE,
+        sink TEXT NOT NULL,
+        sent INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (sink, person_id)
+    )""",
+    "CREATE INDEX unsent_erasures ON sink_erasures (sink) WHERE NOT sent",
+    """CREATE TRIGGER owe_erasure AFTER INSERT ON erasures BEGIN
+        REPLACE INTO sink_erasures (person_id, sink) SELECT new.person_id, name FROM sinks;
+    END""",
+    # What the MQTT broker may retain. No topic here holds a person's name.
+    "CREATE TABLE retained_topics (topic TEXT PRIMARY KEY, subject TEXT NOT NULL)",
 )
 
 STEPS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)

@@ -1,6 +1,7 @@
 """Read the YAML config file."""
 
 import re
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -63,8 +64,11 @@ def _is_null(node: yaml.Node) -> bool:
     return node.tag.endswith(":null")
 
 
-def read_config(path: Path) -> dict[str, Any]:
-    """Return the file's keys and values. An error gives the line's number, never its text."""
+def read_config(path: Path) -> tuple[dict[str, Any], str]:
+    """Return the file's keys and values, and a digest of all but its comments and layout.
+
+    An error gives the line's number, never its text.
+    """
     try:
         with path.open("rb") as file:
             content = file.read(MAX_CONFIG_BYTES + 1)
@@ -86,7 +90,7 @@ def read_config(path: Path) -> dict[str, Any]:
         raise SetupError(f"{path}: a value does not fit its `!!` tag. Remove the tag.") from None
     if not isinstance(tree, dict):
         raise SetupError(f"{path} should hold `key: value` lines, with a space after the colon.")
-    return tree
+    return tree, sha256(repr(list(yaml.parse(content))).encode()).hexdigest()
 
 
 def _cause(problem: str, content: bytes) -> str:

@@ -29,10 +29,11 @@ def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = 
     """
     tree: dict[str, Any] = {}
     origins: dict[Key, str] = {}
+    digest = None
     if config is not None:
         from gaitstream.settings.file import read_config  # Spares the others PyYAML's import.
 
-        tree = read_config(config)
+        tree, digest = read_config(config)
     given = [(tuple(key.split(".")), value, COMMAND_LINE) for key, value in (flags or {}).items()]
     for key, value, origin in (*_from_environment(), *given):
         if value is not None:
@@ -51,7 +52,7 @@ def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = 
         ".".join(key): "flag" if origin == COMMAND_LINE else "variable"
         for key, origin in origins.items()
     }
-    return settings.read_from(config and config.absolute(), kinds)
+    return settings.read_from(config and config.absolute(), kinds).with_config_digest(digest)
 
 
 def variables() -> dict[str, Key]:
@@ -114,4 +115,5 @@ def _explain(key: Key, kind: str, message: str) -> str:
         return f"the setting {name} is missing."
     if kind in ("model_type", "dict_type"):
         return f"{name} should hold indented `key: value` lines."
-    return f"{name}: {message.removeprefix('Value error, ').rstrip('.')}."
+    text = f"{message.removeprefix('Value error, ').rstrip('.')}."
+    return f"{name}: {text}" if name else text

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field, PrivateAttr, model_validator
 
 from gaitstream.settings.api import ApiSettings
 from gaitstream.settings.camera import CameraSettings, IngestSettings
@@ -13,7 +13,7 @@ from gaitstream.settings.log import LogSettings
 from gaitstream.settings.recognition import RecognitionSettings
 from gaitstream.settings.redis import RedisSettings
 from gaitstream.settings.section import Section
-from gaitstream.settings.sinks import MqttSettings, WebhookSettings
+from gaitstream.settings.sinks import MqttSettings, SinkSettings, WebhookSettings
 from gaitstream.settings.vision import VisionSettings
 
 Origin = Literal["file", "variable", "flag", "site"]
@@ -32,7 +32,35 @@ class Settings(Section):
     log: LogSettings = Field(default_factory=LogSettings)
 
     _config_file: Path | None = PrivateAttr(None)
+    _config_digest: str | None = PrivateAttr(None)
     _origins: dict[str, Origin] = PrivateAttr(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _filters_spell_cameras_right(self) -> Self:
+        """A name that is like none is let through, since another machine may have that camera."""
+        spellings = {name.strip().casefold(): name for name in self.cameras}
+        for name, sink in self.sinks.items():
+            for camera in sorted(set(sink.cameras) - self.cameras.keys()):
+                if right := spellings.get(camera.strip().casefold()):
+                    section = name.replace("webhook:", "webhooks.", 1)
+                    raise ValueError(f"{section}.cameras: no camera is {camera}. Write {right}")
+        return self
+
+    @property
+    def sinks(self) -> dict[str, SinkSettings]:
+        """Each sink's settings, by the name of its consumer group."""
+        mqtt = {"mqtt": self.mqtt} if self.mqtt else {}
+        return {**mqtt, **{f"webhook:{name}": each for name, each in self.webhooks.items()}}
+
+    @property
+    def config_digest(self) -> str | None:
+        """Of what the config file held when it was read."""
+        return self._config_digest
+
+    def with_config_digest(self, digest: str | None) -> Self:
+        copy = self.model_copy()
+        copy._config_digest = digest
+        return copy
 
     @property
     def config_file(self) -> Path | None:

@@ -41,9 +41,18 @@ class SinkSettings(Section):
     )
     known_only: bool = Field(default=False, description="Leave out walks of unknown people.")
     max_age_s: float | None = Field(
-        default=None, gt=0, description="Skip events older than this many seconds."
+        default=None, gt=0, description="Skip walks older than this many seconds."
     )
     candidates: bool = Field(default=False, description="Include each walk's near misses.")
+    ca_file: Path | None = Field(
+        default=None, description="Trust this certificate authority instead of the system's."
+    )
+
+    def takes(self, event_type: str) -> bool:
+        return not self.types or _short_type(event_type) in self.types
+
+    def watches(self, camera: str) -> bool:
+        return not self.cameras or camera in self.cameras
 
 
 class MqttSettings(SinkSettings):

@@ -1,56 +1,75 @@
-"""Publish events, and each camera's last person, to an MQTT broker."""
+"""Publish events, and the states that follow from them, to an MQTT broker."""
 
-import json
-import ssl
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from pathlib import Path
-from queue import Empty, SimpleQueue
-
-from paho.mqtt.client import Client
-from paho.mqtt.enums import CallbackAPIVersion
-from paho.mqtt.reasoncodes import ReasonCode
+import secrets
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from functools import cached_property
+from hashlib import sha256
 
 from gaitstream.events import CameraEvent, ErasedEvent, Event, WalkEvent
-from gaitstream.settings.sinks import MqttSettings
-from gaitstream.sinks.sink import Filter, SinkError
+from gaitstream.gallery import deliveries, history, people
+from gaitstream.gallery.locks import open_impatient
+from gaitstream.gallery.store import Gallery
+from gaitstream.settings.root import Settings
+from gaitstream.sinks.broker import Connection
+from gaitstream.sinks.home_assistant import Discovery
+from gaitstream.sinks.retained import Retained
+from gaitstream.sinks.sink import GALLERY_WAIT_S, Filter, SinkError, trial_event
+from gaitstream.sinks.states import CameraStates, read_walk
 from gaitstream.sinks.topics import Topics
 
-TIMEOUT_S = 5.0
-KEEPALIVE_S = 20
-"""The broker publishes the last will after one and a half times this much silence."""
-WALK_FACTS = {"person", "person_id", "reason", "score", "threshold", "direction", "ended_at"}
-"""What the retained `walk` topic holds, and Home Assistant shows as attributes."""
+REVIEW_S = 30.0
+"""How often to look for states that have expired, and to try refused topics again."""
+CAMERA = "camera:"
+"""What the subject of a camera's topics starts with."""
+
+Statuses = Callable[[], Mapping[str, str]]
+"""Gives the present status of each live camera."""
 
 
 class Mqtt:
     """Publishes at QoS 1, and waits for the broker to confirm each message.
 
-    The file `retained` notes whose name each camera's topics hold, by id, so that an erasure
-    finds them after any restart.
+    Only the service gives `statuses`. Without them it is a passing command's client, which leaves
+    `available` and the set of cameras as they are.
     """
 
-    def __init__(self, settings: MqttSettings, cameras: Iterable[str], retained: Path) -> None:
-        self._settings = settings
-        self._filter = Filter(settings)
-        self._topics = Topics(settings.prefix)
-        self._cameras = {name for name in cameras if name in (settings.cameras or [name])}
-        self._retained_path = retained
-        self._retained: dict[str, str] = {}
-        if retained.exists():
-            self._retained = json.loads(retained.read_bytes())
-        secure = settings.tls or settings.ca_file is not None
-        self._tls = ssl.create_default_context(cafile=settings.ca_file) if secure else None
-        self._client: Client | None = None
+    def __init__(self, settings: Settings, statuses: Statuses | None = None) -> None:
+        assert settings.mqtt is not None
+        self._settings, self._days = settings.mqtt, settings.history.days
+        self._configured: Collection[str] = settings.cameras.keys()
+        self._statuses = statuses
+        self._filter = Filter(self._settings)
+        self._topics = Topics(self._settings.prefix)
+        self._discovery = Discovery(self._settings)
+        self._connection = Connection(self._settings)
+        self._cameras = CameraStates(self._settings)
+        self._recalled = self._synchronised = False
+        self._generation, self._review_due_s = -1, 0.0
+        self._published: set[tuple[str, str]] = set()
+        """The event in hand, with each topic that has it, so that a retry repeats none."""
+
+    @cached_property
+    def _gallery(self) -> Gallery:
+        return open_impatient(GALLERY_WAIT_S)
+
+    @cached_property
+    def _retained(self) -> Retained:
+        return Retained(self._gallery, self._connection)
+
+    @property
+    def complaint(self) -> str | None:
+        refusals = list(self._retained.refused.values()) if self._synchronised else []
+        return str(refusals[0]) if refusals else None
 
     def ready(self) -> None:
-        if self._client is not None and self._client.is_connected():
-            return
-        self._drop()
-        self._connect()
-        self._publish(self._topics.available, "online", retain=True)
-        for camera in self._cameras:
-            self._announce(camera)
+        if not (self._synchronised and self._connection.is_open):
+            self._connect()
+        elif self._gallery.generation != self._generation or time.monotonic() > self._review_due_s:
+            self._put(self._review() | self._retained.refused.keys())
+        if self._connection.will_was_published:
+            self._say("online")
 
     def send(self, events: Sequence[Event]) -> None:
         for event in events:
@@ -59,87 +78,122 @@ class Mqtt:
             if self._filter.admits(event):
                 self._forward(event)
 
-    def close(self) -> None:
-        if self._client is not None and self._client.is_connected():
-            with suppress(SinkError):  # A clean disconnection sends no last will.
-                self._publish(self._topics.available, "offline", retain=True)
-        self._drop()
+    def check(self) -> None:
+        """Publish one `gaitstream.test` event, or raise SinkError."""
+        with closing(Connection(self._settings)) as connection:
+            connection.open(_passing_id())
+            connection.publish(self._topics.events, trial_event()[1])
 
-    def _forward(self, event: Event) -> None:
-        if not isinstance(event, ErasedEvent) and event.data.camera not in self._cameras:
-            self._announce(event.data.camera)
-            self._cameras.add(event.data.camera)
-        payload = self._filter.payload(event)
-        if isinstance(event, CameraEvent):
-            topic = self._topics.camera(event.data.camera, "status")
-            self._publish(topic, event.data.status, retain=True)
-        elif isinstance(event, WalkEvent):
-            walk = event.data
-            if walk.person_id is not None:
-                self._remember(self._retained | {walk.camera: walk.person_id})
-            self._show(walk.camera, walk.person, walk.model_dump_json(include=WALK_FACTS))
-            if walk.person is not None:
-                self._publish(self._topics.person(walk.person), payload)
-        self._publish(self._topics.events, payload)
+    def close(self) -> None:
+        if self._statuses and self._connection.is_open:
+            with suppress(SinkError):  # A clean disconnection sends no last will.
+                self._say("offline")
+        self._connection.close()
+        if "_gallery" in vars(self):
+            self._gallery.close()
 
     def _connect(self) -> None:
-        """Start a new client each time: an old one would resend what the stream resends too."""
-        settings = self._settings
-        client = self._client = Client(CallbackAPIVersion.VERSION2, reconnect_on_failure=False)
-        answers: SimpleQueue[ReasonCode] = SimpleQueue()
-        client.on_connect = lambda _client, _data, _flags, reason, _more: answers.put(reason)
-        client.will_set(self._topics.available, "offline", qos=1, retain=True)
-        password = settings.password.get_secret_value() if settings.password else None
-        client.username_pw_set(settings.username, password)
-        if self._tls:
-            client.tls_set_context(self._tls)
-        try:
-            client.connect(
-                settings.host, settings.port or (8883 if self._tls else 1883), KEEPALIVE_S
-            )
-            client.loop_start()
-            answer = answers.get(timeout=TIMEOUT_S)
-        except (OSError, UnicodeError, Empty) as error:
-            raise SinkError(str(error) or "the broker does not answer") from None
-        if answer.is_failure:
-            raise SinkError(f"the broker refused the login: {answer}")
+        """A broker that was away may have lost what it retained, or gone back to an older copy."""
+        self._synchronised = False
+        if self._statuses:
+            site = sha256(f"{self._gallery.id} {self._topics.available}".encode()).hexdigest()
+            self._connection.open(f"gaitstream{site[:12]}", will=self._topics.available)
+        else:
+            self._connection.open(_passing_id())
+        self._retained.read([*self._topics.states, self._discovery.filter])
+        if not self._recalled:
+            self._recall()
+            self._recalled = True
+        self._review()
+        self._put(self._retained.subjects | {CAMERA + name for name in self._cameras.names})
+        if self._statuses:
+            self._say("online")
+        self._synchronised = True
 
-    def _drop(self) -> None:
-        if self._client is not None:
-            self._client.disconnect()
-            self._client.loop_stop()
-            self._client = None
+    def _say(self, availability: str) -> None:
+        self._connection.will_was_published = False
+        self._connection.publish(self._topics.available, availability, retain=True)
 
-    def _publish(self, topic: str, payload: str, *, retain: bool = False) -> None:
-        if self._client is not None:
-            with suppress(RuntimeError):  # paho's word for a lost connection.
-                message = self._client.publish(topic, payload, qos=1, retain=retain)
-                message.wait_for_publish(TIMEOUT_S)
-                if message.is_published():
-                    return
-        self._drop()
-        raise SinkError("the connection to the broker was lost")
+    def _recall(self) -> None:
+        """Work out the states at the start, and which cameras still exist."""
+        held, gallery = self._retained.held, self._gallery
+        statuses = self._statuses() if self._statuses else {}
+        present = {*self._configured, *statuses}
+        self._adopt(present)
+        subjects = self._retained.subjects
+        earlier = {each.removeprefix(CAMERA) for each in subjects if each.startswith(CAMERA)}
+        if not self._statuses:
+            present = earlier
+        elif not self._configured:  # The config does not say which there are, so go by their use.
+            walked = (name for name in earlier if read_walk(held.get(self._walk_topic(name))))
+            present |= earlier & {*walked, *history.cameras(gallery)}
+        for camera in filter(self._settings.watches, present):
+            self._cameras.recall(camera, gallery, held)
+            shown = held.get(self._topics.camera(camera, "status"))
+            if status := statuses.get(camera, shown and ("down" if self._statuses else shown)):
+                self._cameras.statuses[camera] = status
 
-    def _announce(self, camera: str) -> None:
-        if self._settings.discovery:
-            announcements = self._topics.announcements(camera, self._settings.discovery_prefix)
-            for topic, payload in announcements.items():
-                self._publish(topic, payload, retain=True)
+    def _adopt(self, present: Collection[str]) -> None:
+        """Take on topics that are this site's but not noted, as after a restore on a new disk."""
+        names = people.names(self._gallery)
+        for topic, payload in self._retained.held.items():
+            if (camera := self._topics.camera_of(topic)) is None:
+                continue
+            person_id = (read_walk(payload) or {}).get("person_id") or ""
+            ours = person_id in names or deliveries.is_erased(self._gallery, person_id)
+            if ours or camera in present:
+                states = (self._topics.camera(camera, fact) for fact in ("person", "status"))
+                topics = [topic, *states, *self._discovery.camera(camera)]
+                self._retained.adopt(CAMERA + camera, topics)
 
-    def _show(self, camera: str, person: str | None, facts: str) -> None:
-        self._publish(self._topics.camera(camera, "walk"), facts, retain=True)
-        self._publish(self._topics.camera(camera, "person"), person or "unknown", retain=True)
+    def _walk_topic(self, camera: str) -> str:
+        return self._topics.camera(camera, "walk")
+
+    def _review(self) -> set[str]:
+        """Follow the gallery, and return the subjects that changed."""
+        generation = self._gallery.generation
+        changed = {CAMERA + name for name in self._cameras.follow(self._gallery, self._days)}
+        self._generation, self._review_due_s = generation, time.monotonic() + REVIEW_S
+        return changed
+
+    def _put(self, subjects: Iterable[str], repeat: Sequence[str] = ()) -> None:
+        for subject in sorted(subjects):
+            camera, wanted = subject.removeprefix(CAMERA), {}
+            if camera in self._cameras.names:
+                wanted = self._discovery.camera(camera) | self._cameras.messages(camera)
+            self._retained.put(subject, wanted, repeat)
 
     def _erase(self, person_id: str) -> None:
-        """Overwrite rather than delete, so that Home Assistant's sensor loses the name too."""
-        for camera, shown in self._retained.items():
-            if shown == person_id:
-                self._show(camera, None, "{}")
-        self._remember({key: id_ for key, id_ in self._retained.items() if id_ != person_id})
+        retained = self._retained
+        self._put({CAMERA + name for name in self._cameras.forget(person_id)} | retained.outdated)
+        if retained.outdated:  # One of those old messages may name them.
+            raise retained.refused[min(retained.outdated)]
 
-    def _remember(self, retained: dict[str, str]) -> None:
-        if retained != self._retained:
-            draft = self._retained_path.with_suffix(".draft")
-            draft.write_text(json.dumps(retained))
-            draft.replace(self._retained_path)
-            self._retained = retained
+    def _forward(self, event: Event) -> None:
+        topics = [self._topics.events]
+        if isinstance(event, CameraEvent):
+            self._cameras.statuses[event.data.camera] = event.data.status
+            self._show(event, event.data.camera, [self._topics.camera(event.data.camera, "status")])
+        elif isinstance(event, WalkEvent):
+            walk = event.data
+            self._cameras.see(walk)
+            states = [self._walk_topic(walk.camera), self._topics.camera(walk.camera, "person")]
+            self._show(event, walk.camera, states)
+            if walk.person is not None:
+                topics.insert(0, self._topics.person(walk.person))
+        payload = self._filter.payload(event)
+        for topic in topics:
+            if (event.id, topic) not in self._published:
+                self._connection.publish(topic, payload)
+                self._published.add((event.id, topic))
+        self._published.clear()
+
+    def _show(self, event: Event, camera: str, states: Sequence[str]) -> None:
+        """Publish the camera's states, `states` even if they are as before."""
+        self._cameras.names.add(camera)
+        self._put([CAMERA + camera], () if (event.id, "") in self._published else states)
+        self._published.add((event.id, ""))
+
+
+def _passing_id() -> str:
+    return f"gaitstream{secrets.token_hex(6)}"

@@ -1,12 +1,7 @@
-"""MQTT topics, and the announcements that make Home Assistant show them."""
+"""The names of MQTT topics."""
 
-import json
-import re
-from hashlib import sha256
 from typing import Literal
-from urllib.parse import quote
-
-from gaitstream import __version__
+from urllib.parse import quote, unquote
 
 
 def level(name: str) -> str:
@@ -25,6 +20,8 @@ class Topics:
         self._prefix = prefix.rstrip("/")
         self.available = f"{self._prefix}/available"
         self.events = f"{self._prefix}/events"
+        self.states = [f"{self._prefix}/cameras/+/+"]
+        """Filters that match every retained state."""
 
     def person(self, name: str) -> str:
         return f"{self._prefix}/people/{level(name)}"
@@ -32,33 +29,11 @@ class Topics:
     def camera(self, camera: str, fact: Literal["person", "walk", "status"]) -> str:
         return f"{self._prefix}/cameras/{level(camera)}/{fact}"
 
-    def announcements(self, camera: str, discovery_prefix: str) -> dict[str, str]:
-        """Map discovery topics to their payloads: one device with two sensors."""
-        # Home Assistant allows few characters in an id. The hash keeps like names apart.
-        digest = sha256(self.camera(camera, "person").encode()).hexdigest()[:8]
-        device_id = f"gaitstream_{re.sub('[^A-Za-z0-9]', '_', camera)[:40]}_{digest}"
-        shared = {
-            "availability_topic": self.available,
-            "device": {"identifiers": [device_id], "name": camera, "model": "gaitstream camera"},
-            "origin": {"name": "gaitstream", "sw_version": __version__},
-        }
-        sensors = {
-            "person": {
-                "name": "Last person",
-                "icon": "mdi:walk",
-                "state_topic": self.camera(camera, "person"),
-                "json_attributes_topic": self.camera(camera, "walk"),
-            },
-            "status": {
-                "name": "Status",
-                "icon": "mdi:cctv",
-                "entity_category": "diagnostic",
-                "state_topic": self.camera(camera, "status"),
-            },
-        }
-        return {
-            f"{discovery_prefix}/sensor/{device_id}/{key}/config": json.dumps(
-                {"unique_id": f"{device_id}_{key}", **sensor, **shared}
-            )
-            for key, sensor in sensors.items()
-        }
+    def camera_of(self, topic: str) -> str | None:
+        """Return the camera whose `walk` topic this is.
+
+        >>> Topics("a/b").camera_of("a/b/cameras/hall%2F1/walk")
+        'hall/1'
+        """
+        camera = unquote(topic.removeprefix(f"{self._prefix}/cameras/").removesuffix("/walk"))
+        return camera if self.camera(camera, "walk") == topic else None

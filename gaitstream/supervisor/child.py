@@ -37,11 +37,12 @@ def start_worker(
     """Start a child.
 
     An ingest child takes the sources of `arguments` at the indices in `share`, and prints how far
-    it is through its files on standard output.
+    it is through its files on standard output. A delivery child expects those to be running.
     """
     job = {
         "settings": settings.model_dump(exclude_unset=True),
         "config_file": settings.config_file,
+        "config_digest": settings.config_digest,
         "origin": origin,
         "arguments": list(arguments),
         "share": list(share),
@@ -65,6 +66,7 @@ def _obey_parent(stop: threading.Event) -> None:
 def _work(role: str, job: dict[str, Any], stop: threading.Event) -> int:
     settings = Settings.model_validate(job["settings"])
     settings = settings.read_from(job["config_file"] and Path(job["config_file"]), {})
+    settings = settings.with_config_digest(job["config_digest"])
     start_logging(settings.log)
     if role == "serve":
         from gaitstream.web.server import serve

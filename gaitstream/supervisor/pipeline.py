@@ -10,7 +10,7 @@ from math import ceil
 
 from gaitstream.bus.aside import count_own
 from gaitstream.bus.connection import BUS_ERRORS
-from gaitstream.bus.heartbeat import Heartbeat
+from gaitstream.bus.heartbeat import Heartbeat, forget_cameras
 from gaitstream.bus.queue import has_open_tracks
 from gaitstream.bus.server import Broker
 from gaitstream.bus.subscriber import Subscription
@@ -25,6 +25,7 @@ from gaitstream.settings.root import Settings
 from gaitstream.supervisor import service
 from gaitstream.supervisor.child import start_worker
 from gaitstream.supervisor.claims import claim_cameras
+from gaitstream.supervisor.delivery import Delivery
 from gaitstream.supervisor.follower import Follower
 from gaitstream.video.source import Source, sources_from
 from gaitstream.workers.deliver import sink_pumps
@@ -70,13 +71,13 @@ def run(
             return 0 if live else INTERRUPTED
         shared = settings if lock.held else service.client_settings(settings)
         broker = cleanup.enter_context(service.broker_for(lock, shared, live=live))
-        pipeline = _Pipeline(broker, shared, stop, on_progress, live=live)
+        pipeline = _Pipeline(broker, shared, stop, on_progress, arguments, sources)
         cleanup.callback(pipeline.stop_outputs)
         pipeline.serve_site_when_free(lock, settings)
         events = Subscription(broker.bus, own_only=not live)
         with Follower(events, on_event) as follower:
             try:
-                pipeline.start(arguments, sources, workers, serve)
+                pipeline.start(workers, serve)
                 finished = pipeline.watch(lambda: follower.error or pipeline.finished())
             finally:
                 pipeline.stop_inputs()
@@ -86,6 +87,7 @@ def run(
             log.error("The output fell a whole stream behind, so it may lack some events")
         status = max(pipeline.status(), int(events.overtaken))
         on_finished()
+        status = max(status, pipeline.deliver())
         if serve and not live:
             pipeline.watch(lambda: False)
         return status
@@ -98,12 +100,14 @@ class _Pipeline:
         settings: Settings,
         stop: threading.Event,
         on_progress: Callable[[float], None],
-        *,
-        live: bool,
+        arguments: Sequence[str],
+        sources: Sequence[Source],
     ) -> None:
         self._broker, self._bus = broker, broker.bus
         self._settings = settings.with_redis(url=broker.url)
-        self._stop, self._on_progress, self._live = stop, on_progress, live
+        self._stop, self._on_progress = stop, on_progress
+        self._arguments, self._sources = arguments, sources
+        self._live = [index for index, source in enumerate(sources) if source.kind == "live"]
         self._files: list[Child] = []
         """Never started again, since that would report their walks twice."""
         self._cameras: list[Child] = []
@@ -127,14 +131,14 @@ class _Pipeline:
         start_service(own, self._bus, self._stop, self._broker.tend)
         with suppress(*BUS_ERRORS):
             sink_pumps(own, self._bus)
-        self._outputs.append(start_worker("deliver", own, self._bus.origin))
+            if self._bus.private:  # Those of a run that was killed would be silent for a day.
+                forget_cameras(self._bus)
+        job = (own, self._bus.origin, self._arguments, self._live)
+        self._outputs.append(start_worker("deliver", *job))
 
-    def start(
-        self, arguments: Sequence[str], sources: Sequence[Source], workers: int, serve: bool
-    ) -> None:
-        job = (self._settings, self._bus.origin)
-        files = [index for index, source in enumerate(sources) if source.kind != "live"]
-        cameras = [index for index, source in enumerate(sources) if source.kind == "live"]
+    def start(self, workers: int, serve: bool) -> None:
+        job, arguments, cameras = (self._settings, self._bus.origin), self._arguments, self._live
+        files = [index for index, source in enumerate(self._sources) if source.kind != "live"]
         if files:
             child = start_worker("ingest", *job, arguments, files, stdout=self._progress_sink)
             self._files.append(child)
@@ -169,6 +173,30 @@ class _Pipeline:
             return False
         self._heartbeat.beat()
         return True
+
+    def deliver(self) -> int:
+        """Wait for the sinks, and return the exit status that they have earned.
+
+        Live cameras end with a request to stop, so only a queue in memory is waited for then.
+        """
+        delivery = Delivery(self._bus)
+        if not self._live:
+            if not self.watch(delivery.settled):
+                return self._report(delivery) and INTERRUPTED
+        elif delivery.volatile and not self._successor:
+            deadline = time.monotonic() + WIND_DOWN_S
+            while not delivery.settled() and time.monotonic() < deadline:
+                time.sleep(TICK_S)
+        else:
+            return 0
+        return self._report(delivery)
+
+    def _report(self, delivery: Delivery) -> int:
+        with suppress(*BUS_ERRORS):
+            for line in (lines := delivery.undelivered()):
+                log.error("%s", line)
+            return int(bool(lines))
+        return 1
 
     def status(self) -> int:
         """Return the exit status that the files have earned."""

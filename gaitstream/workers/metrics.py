@@ -59,6 +59,12 @@ def _labelled(state: Health) -> Iterator[Metric]:
     yield _family(GaugeMetricFamily, "workers", "Live workers.", "role", roles)
     missed = state["events"]["missed"]
     yield _family(CounterMetricFamily, "events_missed", "Trimmed unread.", "subscriber", missed)
+    behind = {each["name"]: each["behind"] for each in state["subscribers"]}
+    yield _family(GaugeMetricFamily, "subscriber_lag_events", "Unfinished.", "subscriber", behind)
+    waited = {each["name"]: each["waited_s"] for each in state["subscribers"]}
+    yield _family(
+        GaugeMetricFamily, "subscriber_lag_seconds", "Oldest's age.", "subscriber", waited
+    )
     cameras = {camera["name"]: camera for camera in state["cameras"]}
     up = {name: camera["status"] in ("up", "poor") for name, camera in cameras.items()}
     yield _family(GaugeMetricFamily, "camera_up", "1 if frames arrive.", "camera", up)

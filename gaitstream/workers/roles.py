@@ -23,7 +23,7 @@ def work(
     bus: Bus,
     stop: threading.Event,
     *,
-    sources: Sequence[Source] = (),
+    sources: Sequence[Source] | None = None,
     on_progress: Callable[[float], None] | None = None,
     drain: bool = False,
 ) -> int:
@@ -35,7 +35,7 @@ def work(
         if has_gallery():
             with Gallery.open() as gallery, suppress(*BUS_ERRORS):
                 refuse_another_site(gallery, bus)
-        return ingest(sources, settings, bus, stop, on_progress)
+        return ingest(sources or (), settings, bus, stop, on_progress)
     if role == "recognize":
         from gaitstream.workers.recognize import recognize
 
@@ -45,5 +45,6 @@ def work(
         from gaitstream.workers.startup import start_service
 
         start_service(settings, bus, stop)
-        deliver(settings, bus, stop)
+        cameras = None if sources is None else [source.camera for source in sources]
+        deliver(settings, bus, stop, cameras)
     return 0

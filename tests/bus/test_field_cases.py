@@ -144,7 +144,7 @@ def test_eviction_is_reported_if_it_can_reach_the_queue_and_harmless_if_not(site
     site.work()
     assert {site.redis.ttl(key) for key in site.redis.scan_iter()} == {-1}
     site.redis.config_set("maxmemory", "1gb", "maxmemory-policy", "volatile-lru")
-    assert check_health(site.bus)["healthy"]
+    assert "Redis" not in str(check_health(site.bus)["problems"])
     site.redis.config_set("maxmemory-policy", "allkeys-lru")
     assert "noeviction" in check_health(site.bus)["problems"][0]
 

@@ -87,7 +87,7 @@ def test_a_damaged_model_is_removed_with_its_reason_and_the_work_waits(site):
     publish_model(site.bus, site.model)
     site.work(worker)
     assert site.event_ids == ["a-ended"]
-    assert check_health(site.bus)["problems"] == []
+    assert "model" not in str(check_health(site.bus)["problems"])
 
 
 def test_a_model_from_a_later_release_is_left_for_the_workers_that_can_read_it(site, caplog):

@@ -151,6 +151,34 @@ def test_systemd_units_verify(tmp_path):
     assert "gaitstream" not in result.stderr
 
 
+@pytest.mark.parametrize("may_enter", [True, False])
+def test_the_admin_command_runs_as_the_unit_does(tmp_path, may_enter):
+    for name, body in {
+        "systemd-run": 'printf "%s\\n" "$@"',
+        "setpriv": f"exit {int(not may_enter)}",
+    }.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o700)
+    env = {"PATH": f"{tmp_path}:/usr/bin:/bin", "SUDO_GID": "1234"}
+    command = [WORKERS / "gaitstream-admin", "enroll", "A$AP O'Neil", "a.mp4"]
+    asked = subprocess.check_output(command, cwd=tmp_path, env=env, text=True).splitlines()
+    unit = dict(
+        re.findall(r"^(\w+)=(.*)", (WORKERS / "systemd/gaitstream.service").read_text(), re.M)
+    )
+    executable, *_, config = unit["ExecStart"].split()
+    assert asked[-4:] == [executable, "enroll", "A$$AP O'Neil", "a.mp4"]
+    assert {
+        f"--uid={unit['User']}",
+        f"--property=EnvironmentFile={unit['EnvironmentFile']}",
+        f"--setenv={unit['Environment']}",
+        f"--setenv=GAITSTREAM_CONFIG={config}",
+        "--property=SupplementaryGroups=1234",
+        f"--working-directory={tmp_path if may_enter else '/'}",
+    } <= set(asked)
+    known = subprocess.check_output([program("systemd-run"), "--help"], text=True)
+    assert [option for option in asked[:-4] if option.partition("=")[0] not in known] == []
+
+
 def test_kubernetes_manifests_are_valid_and_scale_on_the_queue():
     folder = WORKERS / "kubernetes"
     files = yaml.safe_load((folder / "kustomization.yaml").read_text())["resources"]

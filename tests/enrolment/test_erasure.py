@@ -415,7 +415,7 @@ def test_a_server_with_no_room_for_a_copy_is_cleaned(site, with_redis, bus):
         pipeline.execute()
     midway = Subscription(bus, "midway", OLDEST)
     midway.acknowledge(*(one.position for one in midway.read(count=3000)))
-    bus.redis.config_set("maxmemory", bus.memory()["used_memory"] + 2_000_000)
+    bus.redis.config_set("maxmemory", bus.info("memory")["used_memory"] + 2_000_000)
     assert forget(site.gallery, with_redis, site.her) is None
     assert found_in(all_of(bus)) == set()
     assert (len(events_of(bus)), len(midway.read(count=10_000))) == (5401, 2701)

@@ -57,6 +57,10 @@ def test_flags_beat_variables_which_beat_the_file(load, monkeypatch):
         ("api:\n  token: ~", "line 2: .*quotes"),
         ("cameras:\n  door:\n  gate: {source: x}", "line 2: cameras.door is empty"),
         ("cameras:\n  door:\n  source: x", "line 2: cameras.door is empty"),
+        (
+            "cameras: {door: {source: x}}\nmqtt: {host: h, cameras: [Door]}",
+            ": mqtt.cameras: .* door",
+        ),
         ("webhooks:\n  log:", "line 2: webhooks.log is empty"),
         ("api: {port: !!int hunter2}", "Remove the tag"),
         pytest.param("a: " + "[" * 5000 + "]" * 5000, "nested far too deeply", id="deep"),

@@ -1,10 +1,8 @@
 import json
 import re
-import subprocess
 from pathlib import Path
 from urllib.parse import unquote
 
-import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,20 +10,12 @@ from jinja2 import StrictUndefined, Template
 
 from gaitstream.bus.outbox import emit
 from gaitstream.events import camera_event, erased_event
-from gaitstream.settings.sinks import MqttSettings
-from gaitstream.sinks.mqtt import Mqtt
-from gaitstream.sinks.sink import SinkError
 from gaitstream.sinks.topics import level
 from tests.support.command import running
-from tests.support.needs import program, wait_for
+from tests.support.needs import wait_for
 from tests.support.sinks import walk
 
 NAME = "<b>=O'Neil/#+"
-
-
-@pytest.fixture
-def mqtt(mosquitto):
-    return {"host": "127.0.0.1", "port": mosquitto.port}
 
 
 def events(heard):
@@ -54,7 +44,11 @@ def test_events_last_person_and_discovery(delivering, bus, mosquitto, mqtt):
         assert re.fullmatch(r"homeassistant/sensor/[\w-]+/\w+/config", topic, re.ASCII)
         sensor = json.loads(text)
         assert retained[sensor["availability_topic"]] == "online"
-        states.append(retained[sensor["state_topic"]])
+        state = retained[sensor["state_topic"]]
+        if "value_template" in sensor:
+            assert sensor["json_attributes_topic"] == sensor["state_topic"]
+            state = Template(sensor["value_template"]).render(value_json=json.loads(state))
+        states.append(state)
     assert sorted(states) == [NAME, "up"]
     assert mosquitto.retained()["gaitstream/available"] == "offline"
 
@@ -96,32 +90,6 @@ def test_the_last_will_follows_a_kill(redis_url, mosquitto):
         worker.kill()
         wait_for(lambda: len(heard) == 2)
     assert heard == [("gaitstream/available", "online"), ("gaitstream/available", "offline")]
-
-
-def test_tls_and_a_password(mosquitto, mqtt, tmp_path):
-    certificate, key, passwords = tmp_path / "cert", tmp_path / "key", tmp_path / "passwords"
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=t -addext subjectAltName=IP:127.0.0.1"
-    for command in (
-        [program("openssl"), *request.split(), "-out", certificate, "-keyout", key],
-        [program("mosquitto_passwd"), "-b", "-c", passwords, "user", "p@ss#"],
-    ):
-        subprocess.run(command, check=True, capture_output=True)
-    mosquitto.stop()
-    mosquitto.options = [f"certfile {certificate}", f"keyfile {key}", f"password_file {passwords}"]
-    mosquitto.start()
-
-    def connect(**settings):
-        sink = Mqtt(MqttSettings(**mqtt, username="user", **settings), [], tmp_path / "retained")
-        try:
-            sink.ready()
-        finally:
-            sink.close()
-
-    connect(password="p@ss#", ca_file=certificate)
-    with pytest.raises(SinkError, match="refused the login"):
-        connect(password="wrong", ca_file=certificate)
-    with pytest.raises(SinkError, match="certificate"):
-        connect(password="p@ss#", tls=True)
 
 
 def test_the_home_assistant_example_fires_for_named_walks_only(delivering, bus, mosquitto, mqtt):

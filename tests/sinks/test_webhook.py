@@ -1,3 +1,9 @@
+import math
+import ssl
+import time
+from contextlib import closing
+from email.utils import formatdate
+
 import pytest
 
 from gaitstream.bus.outbox import emit
@@ -6,10 +12,13 @@ from gaitstream.errors import SetupError
 from gaitstream.events import camera_event, erased_event
 from gaitstream.gallery import history
 from gaitstream.gallery.store import Gallery
-from gaitstream.settings.sinks import SinkSettings
-from gaitstream.sinks.sink import Filter
+from gaitstream.settings.sinks import SinkSettings, WebhookSettings
+from gaitstream.sinks import webhook
+from gaitstream.sinks.sink import Filter, SinkError
+from tests.support.certificates import self_signed
 from tests.support.needs import wait_for
 from tests.support.sinks import SECRET, receiving, walk
+from tests.video import servers
 
 
 def hook(receiver, **more):
@@ -78,6 +87,70 @@ def test_an_event_erased_while_it_waits_is_not_sent(delivering, bus, receiver):
     assert ids(receiver) == [erased.id]
 
 
+def post(url, **more):
+    with closing(webhook.Webhook(WebhookSettings(url=url, secret=SECRET, **more))) as sink:
+        sink.check()
+
+
+@pytest.mark.parametrize(
+    ("status", "retry_after", "pause_s"),
+    [
+        (429, lambda: "90", 90),
+        (503, lambda: formatdate(time.time() + 600, usegmt=True), 600),
+        (503, lambda: formatdate(0, usegmt=True), 0),
+        (503, lambda: "9" * 400, 3600),
+        (410, lambda: "1", math.inf),
+    ],
+)
+def test_a_receiver_can_ask_for_a_pause(receiver, status, retry_after, pause_s):
+    receiver.status, receiver.headers = status, {"retry-after": retry_after()}
+    with pytest.raises(SinkError) as raised:
+        post(receiver.url)
+    assert raised.value.retry_after_s == pytest.approx(pause_s, abs=30)
+
+
+def test_after_410_events_wait_for_a_restart(delivering, bus, receiver):
+    receiver.status = 410
+    with delivering(webhooks={"door": hook(receiver)}):
+        emit(bus, event := walk())
+        wait_for(lambda: "asks for no more events" in str(snapshot(bus)))
+    assert len(receiver.attempts) == 1
+    receiver.status = 200
+    with delivering(webhooks={"door": hook(receiver)}):
+        wait_for(lambda: ids(receiver) == [event.id])
+
+
+@pytest.mark.parametrize("head", [b"HTTP/1.1 200 OK\r\nslow: ", b"HTTP/1.1 200 OK\r\n\r\n"])
+def test_the_time_limit_is_for_the_whole_request(monkeypatch, head):
+    def trickle(request, send, closed):
+        send(head)
+        while not closed.wait(0.05):
+            send(b".")
+
+    monkeypatch.setattr(webhook, "TIMEOUT_S", 1.5)
+    with servers.serving(trickle) as server:
+        if head.endswith(b"\n"):
+            post(f"http://{server.host}")  # It has said yes, however long it goes on.
+        else:
+            with pytest.raises(SinkError, match="did not answer within"):
+                post(f"http://{server.host}")
+
+
+def test_the_systems_authorities_are_trusted_or_else_the_ca_file(tmp_path, monkeypatch):
+    certificate = self_signed(tmp_path / "receiver")
+    with receiving(certificate) as receiver:
+        with pytest.raises(SinkError, match="ca_file"):
+            post(receiver.url)
+        post(receiver.url, ca_file=certificate.file)
+        monkeypatch.setattr(
+            ssl.SSLContext,
+            "set_default_verify_paths",
+            lambda context: context.load_verify_locations(certificate.file),
+        )
+        post(receiver.url)
+    assert [event["type"] for event in receiver.events] == ["gaitstream.test"] * 2
+
+
 def test_an_unset_secret_is_one_clear_error(delivering, receiver):
     webhooks = {"door": {"url": receiver.url, "secret_env": "NOT_SET_ANYWHERE"}}
     with (
@@ -101,6 +174,7 @@ def test_an_unset_secret_is_one_clear_error(delivering, receiver):
         ({"known_only": True}, camera_event("door", "down"), True),
         ({"max_age_s": 7200}, walk(age_s=7300), False),
         ({"max_age_s": 7200}, walk(), True),
+        ({"max_age_s": 1e-9}, camera_event("door", "down"), True),
         ({"max_age_s": 1e-9, "cameras": ["gate"]}, erased_event("p1"), True),
     ],
 )

@@ -31,11 +31,11 @@ class RedisServer:
         self._command = [program("redis-server"), folder / "redis.conf"]
         self._command += ["--sentinel"] if sentinel else []
 
-    def start(self, empty=False):
+    def start(self, empty=False, **options):
         if empty:
             for file in self.folder.glob("appendonlydir/*"):
                 file.unlink()
-        self.process = subprocess.Popen(self._command, cwd=self.folder)
+        self.process = subprocess.Popen(self._command, cwd=self.folder, **options)
         wait_for(self._answers)
         return self
 

@@ -2,9 +2,11 @@
 
 import base64
 import json
+import signal
 import socket
 import subprocess
 import threading
+import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,17 +14,19 @@ from uuid import uuid4
 
 import pytest
 from paho.mqtt.client import CallbackAPIVersion, Client
+from paho.mqtt.publish import multiple
 from standardwebhooks import Webhook
 
 from gaitstream.events import WalkEvent
 from tests.support.needs import free_port, program, wait_for
 
 SECRET = "whsec_" + base64.b64encode(b"a key for the tests alone, 32 b.").decode()
+LISTENER_RIGHTS = ("user listener", "topic readwrite #")
 
 
 def walk(person="walker-1", *, kind="ended", camera="door", track=None, age_s=0, person_id="p1"):
     track = track or uuid4().hex
-    time = datetime.now(UTC) - timedelta(seconds=age_s)
+    moment = datetime.now(UTC) - timedelta(seconds=age_s)
     data = {
         "person": person,
         "person_id": person and person_id,
@@ -36,12 +40,12 @@ def walk(person="walker-1", *, kind="ended", camera="door", track=None, age_s=0,
         "clothing": {"type": 1, "parts": [1, 6]},
         "direction": "left",
         "box": [1, 2, 3, 4],
-        "started_at": time,
-        "ended_at": time,
+        "started_at": moment,
+        "ended_at": moment,
         "model": "m",
     } | dict.fromkeys(["input", "start_s", "end_s"])
     return WalkEvent(
-        id=f"{track}-{kind}", source="/test", type=f"gaitstream.walk.{kind}", time=time, data=data
+        id=f"{track}-{kind}", source="/test", type=f"gaitstream.walk.{kind}", time=moment, data=data
     )
 
 
@@ -59,6 +63,23 @@ class Mosquitto:
         self.process = subprocess.Popen([program("mosquitto"), "-c", config])
         wait_for(self._listens)
 
+    def restart(self, *acl):
+        """Come back with nothing retained, and with these lines as everyone's rights, if any."""
+        self.stop()
+        if acl:
+            self.allow(*acl)
+            self.options = ["allow_anonymous true", f"acl_file {self.folder / 'acl'}"]
+        self.start()
+
+    def allow(self, *acl):
+        (self.folder / "acl").write_text("\n".join([*acl, *LISTENER_RIGHTS, ""]))
+        self.process.send_signal(signal.SIGHUP)
+
+    def retain(self, messages):
+        """Publish as some other program."""
+        each = [(topic, text, 1, True) for topic, text in messages.items()]
+        multiple(each, "127.0.0.1", self.port, auth={"username": "listener"})
+
     def _listens(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
@@ -75,6 +96,7 @@ class Mosquitto:
         client = Client(CallbackAPIVersion.VERSION2)
         client.on_message = lambda _, __, got: heard.append((got.topic, got.payload.decode()))
         client.message_callback_add("marker/#", lambda *_: caught_up.set())
+        client.username_pw_set("listener")
         client.connect("127.0.0.1", self.port)
         client.subscribe("#")
         client.publish(marker, "")
@@ -94,9 +116,13 @@ class Mosquitto:
 class Receiver(ThreadingHTTPServer):
     """Checks each request with the reference library. Set `status` to make it fail."""
 
-    def __init__(self):
+    def __init__(self, certificate=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/hook"
+        if certificate:
+            self.socket = certificate.server_context.wrap_socket(self.socket, server_side=True)
+        self.url = f"http{'s' if certificate else ''}://127.0.0.1:{self.server_port}/hook"
+        self.delay_s = 0
+        self.headers = {}
         self.secret = SECRET
         self.status = 204
         self.attempts = []
@@ -109,10 +135,12 @@ class _Handler(BaseHTTPRequestHandler):
         Webhook(SECRET).verify(body, dict(self.headers))
         status = self.server.status
         self.server.attempts.append(self.headers["webhook-id"])
+        time.sleep(self.server.delay_s)
         if status < 300:
             self.server.events.append(json.loads(body))
         self.send_response(status)
-        self.send_header("content-length", "0")
+        for name, value in {"content-length": "0", **self.server.headers}.items():
+            self.send_header(name, value)
         self.end_headers()
 
     def log_message(self, *_):
@@ -120,8 +148,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def receiving():
-    with Receiver() as server:
+def receiving(certificate=None):
+    with Receiver(certificate) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield server

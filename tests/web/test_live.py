@@ -97,7 +97,7 @@ def test_status_and_metrics(live_api, bus, gallery):
         status = live_api.get("/api/status").json()
     assert not status["healthy"]
     assert status["pipeline"]["cameras"][0]["last_walk_at"] == before_restart["time"]
-    assert "Camera gate is down: no answer." in status["problems"]
+    assert "Camera gate is down: no answer." in str(status["problems"])
     assert "gaitstream_backlog_messages 0" in live_api.get("/metrics").text
 
 

@@ -4,7 +4,7 @@ import { ADD_CAMERA, cameraBadge, cameraFacts, notRunning } from "../cameras.js"
 import { h, show } from "../dom.js";
 import { badge, notice, pageHead, panel, prose } from "../parts.js";
 import { site } from "../site.js";
-import { capital, count, dotted, number } from "../words.js";
+import { ago, capital, count, dotted, number } from "../words.js";
 
 const ROLES = {
   run: ["Supervisor", "Restarts any worker that stops"],
@@ -12,11 +12,20 @@ const ROLES = {
   recognize: ["Recogniser", "Puts names to walks"],
   deliver: ["Delivery", "Keeps the history and tells other systems"],
 };
+const SUBSCRIBERS = new Map([
+  ["history", "History"],
+  ["mqtt", "MQTT"],
+  ["webhook", "Webhook"],
+  ["client", "Program"],
+]);
+/** An event that is merely on its way has waited less than this. */
+const NOTICEABLE_S = 2;
 
 export function health() {
-  const [notices, figures, cameras, workers] = [
+  const [notices, figures, cameras, workers, subscribers] = [
     h("div.stack"),
     h("dl.figures"),
+    h("ul.rows"),
     h("ul.rows"),
     h("ul.rows"),
   ];
@@ -26,6 +35,7 @@ export function health() {
     { hidden: true },
     figures,
     h("div.halves", panel("Cameras", cameras), panel("Workers", workers)),
+    panel("Where events go", subscribers),
   );
 
   function refresh() {
@@ -58,6 +68,13 @@ export function health() {
       pipeline.workers.length
         ? pipeline.workers.map(worker)
         : [{ hint: "None is running. Start them with `gaitstream run`." }],
+      unit,
+    );
+    show(
+      subscribers,
+      pipeline.subscribers.length
+        ? pipeline.subscribers.map((each) => subscriber(each, problems))
+        : [{ hint: "Nowhere yet." }],
       unit,
     );
   }
@@ -113,19 +130,34 @@ function worker({ name, role, problem, processed }) {
   const [title, job] = ROLES[role] ?? [role];
   return {
     title,
-    hint: problem ?? dotted(job, processed && `${number(processed)} judged`),
+    hint: dotted(job, processed && `${number(processed)} judged`),
     detail: name,
-    ailing: Boolean(problem),
+    mark: problem ? ["warn", "Has a problem"] : ["good", "Running"],
   };
 }
 
-function unit({ title, hint, detail, camera: status, ailing }) {
+function subscriber({ name, behind, waited_s: waited, fed }, problems) {
+  const [kind, ...rest] = name.split(":");
+  const late = behind > 0 && waited >= NOTICEABLE_S;
+  let mark = late ? ["plain", "Behind"] : ["good", "Up to date"];
+  if (problems.some((text) => text.startsWith(`${name}: `) || text.startsWith(`${name} is `)))
+    mark = ["warn", "Held up"];
+  if (!fed && kind !== "client" && SUBSCRIBERS.has(kind)) mark = ["plain", "Not being fed"];
+  return {
+    title: [SUBSCRIBERS.get(kind) ?? kind, rest.join(":")].filter(Boolean).join(" "),
+    hint: late
+      ? `${count(behind, "event")} waiting, the oldest from ${age(waited)}`
+      : "Nothing waiting",
+    mark,
+  };
+}
+
+const age = (seconds) =>
+  seconds < 60 ? `${count(Math.round(seconds), "second")} ago` : ago(Date.now() - 1000 * seconds);
+
+function unit({ title, hint, detail, camera: status, mark }) {
   if (!title) return h("li.muted", prose(hint));
-  const state = status
-    ? cameraBadge(status)
-    : ailing
-      ? badge("warn", "Has a problem")
-      : badge("good", "Running");
+  const state = status ? cameraBadge(status) : badge(...mark);
   return h(
     "li.unit",
     h("div", h("h3", title), h("p.hint", hint), detail && h("p.hint", detail)),

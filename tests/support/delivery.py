@@ -26,3 +26,8 @@ def delivering(redis_url, bus):
             worker.result()
 
     return run
+
+
+@pytest.fixture
+def mqtt(mosquitto):
+    return {"host": "127.0.0.1", "port": mosquitto.port}

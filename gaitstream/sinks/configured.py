@@ -1,0 +1,19 @@
+"""The sinks that the settings ask for. A sink's name is also that of its consumer group."""
+
+from gaitstream.errors import SetupError
+from gaitstream.settings.root import Settings
+from gaitstream.sinks.mqtt import Mqtt, Statuses
+from gaitstream.sinks.webhook import Webhook
+
+
+def sink_named(settings: Settings, name: str, statuses: Statuses | None = None) -> Mqtt | Webhook:
+    """Return one of `settings.sinks`, not yet connected. Only the service gives `statuses`."""
+    section = name.replace("webhook:", "webhooks.", 1)
+    try:
+        if name == "mqtt":
+            return Mqtt(settings, statuses)
+        return Webhook(settings.webhooks[name.removeprefix("webhook:")])
+    except OSError as error:
+        raise SetupError(f"Cannot use {section}.ca_file: {error}.") from None
+    except ValueError as error:
+        raise SetupError(f"{section}: {error}.") from None
