@@ -153,7 +153,7 @@ def test_a_newer_format_is_told_apart_from_damage():
         (decode_model, encode_model(model_of())),
     ]:
         with pytest.raises(NewerFormatError, match="upgrade"):
-            decode(payload[:4] + b"\x02\x00" + payload[6:])
+            decode(payload[:4] + bytes([payload[4] + 1]) + payload[5:])
 
 
 def test_a_recogniser_that_only_another_release_can_load_is_not_called_damaged():

@@ -116,7 +116,7 @@ def test_workers_take_the_model_of_another_gallerys_backup(with_redis, bus, save
         (lambda data: b"", InputError, "not a backup"),
         (lambda data: b"PK" + data, InputError, "not a database"),
         (lambda data: data[: len(data) // 2], InputError, "malformed"),
-        (lambda data: data.replace(b"GSWK\1\0", b"GSWK\0\0"), InputError, "walk cannot be read"),
+        (lambda data: data.replace(b"GSWK\2\0", b"GSWK\0\0"), InputError, "walk cannot be read"),
         (lambda data: data[:63] + bytes([schema.VERSION + 1]) + data[64:], SetupError, "newer"),
     ],
 )
