@@ -25,7 +25,9 @@ _MERGE = (
         ON CONFLICT (person_id) DO UPDATE SET cause = excluded.cause WHERE cause = 'replaced'""",
     "DELETE FROM main.erasures WHERE person_id IN (SELECT id FROM main.people)",
     "INSERT OR IGNORE INTO main.name_marks SELECT * FROM backup.name_marks",
-    "INSERT OR IGNORE INTO main.removed_walks SELECT * FROM backup.removed_walks",
+    # This gallery's own record is the later one: it knows which were enrolled again.
+    """INSERT OR IGNORE INTO main.removed_walks SELECT * FROM backup.removed_walks
+        WHERE (SELECT id FROM main.gallery) != (SELECT id FROM backup.gallery)""",
     """UPDATE main.gallery SET (former_id, id, history_days, silhouette_hours) = (
         SELECT CASE here.id WHEN old.id THEN here.former_id ELSE here.id END,
             old.id,

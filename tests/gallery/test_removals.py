@@ -55,3 +55,14 @@ def test_restoring_after_the_gallery_is_lost(clips, home, tmp_path):
         assert held(gallery) == {"Bob": 1}
         gaitstream("restore", tmp_path / "backup", "--yes", "--include-erased")
         assert held(gallery) == {"Ann": 2, "Bob": 2}
+
+
+def test_an_old_backup_does_not_remove_a_walk_that_was_enrolled_again(
+    clips, gallery, settings, tmp_path
+):
+    gaitstream("backup", tmp_path / "without")
+    enrol_files(gallery, settings, [("Bob", str(clips / "Bob/0"))])
+    gaitstream("backup", tmp_path / "with")
+    for name in ("without", "with"):
+        gaitstream("restore", tmp_path / name, "--yes")
+    assert held(gallery) == {"Bob": 2}
