@@ -92,13 +92,13 @@ class Webhook:
         if response.status_code == HTTPStatus.GONE:
             raise SinkError(
                 "it answered 410, which asks for no more events",
-                "Correct its `url` or remove it from the config, then restart the service",
+                "Correct its url or remove it from the config, then restart the service",
                 math.inf,
             )
         if not response.is_success:
             raise SinkError(
                 f"it answered {response.status_code}",
-                "Check its `url` and `secret`, and the receiver's log",
+                "Check its url and secret, and the receiver's log",
                 asked_pause_s(response.headers.get("retry-after", "")),
             )
 
@@ -123,5 +123,5 @@ def _unanswered(error: Exception) -> SinkError:
         return SinkError(reason, "Have the receiver answer first and do its work afterwards")
     reason = str(error) or type(error).__name__
     if "CERTIFICATE_VERIFY_FAILED" in reason:
-        return SinkError(reason, "Name its certificate authority in its `ca_file`")
-    return SinkError(reason, "Check that the receiver is running, and check its `url`")
+        return SinkError(reason, "Name its certificate authority in its ca_file")
+    return SinkError(reason, "Check that the receiver is running, and check its url")

@@ -16,7 +16,7 @@ FULL_SHARE = 0.95
 """Of `maxmemory`. Use hovers about the limit, since clients' buffers count too."""
 
 CAMERA_STEPS = {
-    "down": "Check its power, its network and its `source`",
+    "down": "Check its power, its network and its source in the config",
     "poor": "See what it sees with `gaitstream inspect`",
     "silent": "Start or restart the worker that reads it, or take it out of the config",
 }
@@ -24,7 +24,7 @@ SINK_STEPS = {
     "history": "Check the state folder's disk, or restart the service",
     "mqtt": "Check the broker, or restart the service",
 }
-WEBHOOK_STEP = "Check that the receiver answers quickly, or send it fewer `types`"
+WEBHOOK_STEP = "Check that the receiver answers quickly, or send it fewer types of event"
 
 
 class Health(Snapshot):

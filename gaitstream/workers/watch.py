@@ -110,6 +110,6 @@ class Watch:
             for camera in sorted(set(sink.cameras) - known):
                 if camera not in history.cameras(gallery):
                     yield (
-                        f"The `cameras` of {name} name {camera}, and there is no such camera. "
+                        f"The filter of {name} lists {camera}, and there is no such camera. "
                         "Correct the name, or start that camera."
                     )

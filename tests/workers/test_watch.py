@@ -61,7 +61,7 @@ def test_a_locked_gallery_a_full_disk_and_a_wrong_filter(
     webhooks = {"log": {"url": receiver.url, "secret": SECRET, "cameras": ["door", "dor"]}}
     with delivering(webhooks=webhooks, cameras={"door": {"source": "rtsp://127.0.0.1/door"}}):
         wait_for(lambda: "nearly full, with 5 MB left" in problems(bus))
-        assert "name dor, and there is no such camera" in problems(bus)
+        assert "lists dor, and there is no such camera" in problems(bus)
         assert "Camera door is silent" in problems(bus)
         with closing(sqlite3.connect(gallery.path)) as other:
             other.execute("BEGIN IMMEDIATE")
