@@ -92,7 +92,8 @@ def fill_history(gallery: Gallery, count: int) -> None:
     step = HISTORY_DAYS * 24 * history.HOUR // count
     gallery.db.execute(
         """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < :count)
-        INSERT INTO events SELECT NULL, hex(randomblob(16)), :now - (:count - i) * :step,
+        INSERT INTO events (id, time, kind, camera, person_id, body)
+        SELECT hex(randomblob(16)), :now - (:count - i) * :step,
             kind, camera, person_id, body
         FROM n CROSS JOIN events ON number = i % :samples + 1""",
         {"count": count, "now": now(), "step": step, "samples": len(samples) + 1},

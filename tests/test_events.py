@@ -10,10 +10,13 @@ from hypothesis import strategies as st
 
 from gaitstream.cli.event_text import describe
 from gaitstream.events import camera_event, erased_event, event_schema, parse_event
+from gaitstream.gait.miss import EXPLANATIONS
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.verdict import Candidate, Verdict
 from gaitstream.workers.verdicts import walk_event
+from tests.support.made import sighting as a_sighting
+from tests.support.passages import from_recording, missed
 
 SCHEMA = json.loads((Path(__file__).parents[1] / "docs/events.schema.json").read_text())
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
@@ -46,7 +49,17 @@ def walks(draw):
     return walk_event(kind, sighting, verdict, {"p1": draw(TEXT)}, "m")
 
 
-EVENTS = walks() | st.builds(camera_event, TEXT, st.just("down"), TEXT) | st.just(erased_event("p"))
+MISSES = st.builds(
+    lambda camera, reason: missed(from_recording(a_sighting(camera=camera)), reason),
+    TEXT,
+    st.sampled_from(list(EXPLANATIONS)),
+)
+EVENTS = (
+    walks()
+    | MISSES
+    | st.builds(camera_event, TEXT, st.just("down"), TEXT)
+    | st.just(erased_event("p"))
+)
 
 
 @given(EVENTS)
@@ -73,3 +86,8 @@ def test_the_published_schema_is_current_and_refuses_a_wrong_event():
     wrong = erased_event("p").model_dump(mode="json") | {"type": "gaitstream.walk.ended"}
     with pytest.raises(jsonschema.ValidationError):
         VALIDATOR.validate(wrong)
+
+
+def test_the_page_lists_every_reason_for_a_miss():
+    page = (Path(__file__).parents[1] / "docs/events.md").read_text()
+    assert [reason for reason in EXPLANATIONS if f"`{reason}`" not in page] == []

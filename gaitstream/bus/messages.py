@@ -3,6 +3,7 @@
 from pydantic import AwareDatetime, NonNegativeInt
 
 from gaitstream.bus.envelope import Envelope, Header
+from gaitstream.events import Recording
 from gaitstream.gait.packing import MAX_WALK_BYTES, pack_walk, unpack_walk
 from gaitstream.gait.sighting import Sighting
 
@@ -24,6 +25,7 @@ class _SightingHeader(Header):
     start_s: float | None
     end_s: float | None
     alone: bool
+    recording: Recording | None = None
 
 
 _ENVELOPE = Envelope(b"GSMS", 1, _SightingHeader, MAX_HEADER_BYTES, MAX_MESSAGE_BYTES)

@@ -1,12 +1,14 @@
-"""Add events that are not walks to the events stream, and expire old ones."""
+"""Add events that are no verdicts to the events stream, and expire old ones."""
 
 from gaitstream.bus.connection import Bus
-from gaitstream.events import Event
+from gaitstream.events import Event, MissedEvent
 
 
 def emit(bus: Bus, event: Event) -> None:
     """Add the event, unless one with its id was added before. So it is safe to repeat."""
-    bus.script("emit", bus.settings.events_size, bus.origin, event.id, event.model_dump_json())
+    total = [f"misses:{event.data.reason}"] if isinstance(event, MissedEvent) else []
+    text = event.model_dump_json()
+    bus.script("emit", bus.settings.events_size, bus.origin, event.id, text, *total)
 
 
 def expire_events(bus: Bus, age_s: float) -> None:

@@ -81,6 +81,8 @@ class WalksStatus(TypedDict):
     swept: int
     unknown: int
     unknown_share: float | None
+    missed: dict[str, int]
+    """For each reason, people who passed and gave no usable gait."""
 
 
 class EventsStatus(TypedDict):
@@ -151,8 +153,9 @@ def snapshot(bus: Bus) -> Snapshot:
             swept=counts.get("swept", 0),
             unknown=unknown,
             unknown_share=unknown / ended if ended else None,
+            missed=_labelled(counts, "misses:"),
         ),
-        events=EventsStatus(held=sizes[2], missed=_missed(counts)),
+        events=EventsStatus(held=sizes[2], missed=_labelled(counts, "missed:")),
         subscribers=[
             SubscriberStatus(name=name, behind=behind, waited_s=waited_s, fed=name in fed)
             for name, behind, waited_s in _lags(bus, "+")
@@ -206,8 +209,8 @@ def _beats(beats: list[str], kind: str, now_ms: int) -> Iterator[tuple[str, floa
             yield key.partition(":")[2], max(now_ms - int(at_ms), 0) / 1000, json.loads(facts)
 
 
-def _missed(counts: dict[str, int]) -> dict[str, int]:
-    return {key.partition(":")[2]: n for key, n in counts.items() if key.startswith("missed:")}
+def _labelled(counts: dict[str, int], prefix: str) -> dict[str, int]:
+    return {key.partition(":")[2]: n for key, n in counts.items() if key.startswith(prefix)}
 
 
 def _pairs(flat: list[str]) -> Iterator[tuple[str, str]]:

@@ -27,7 +27,7 @@ def setting_option(flag: str, key: str, **attributes: Any) -> Callable[[FC], FC]
 
 
 _CONFIG_HELP = "YAML settings. Default: the file that GAITSTREAM_CONFIG names."
-_FPS_HELP = "Frame rate of folders of silhouettes.  [default: 25]"
+_FPS_HELP = "The true frame rate.  [default: a video's own, or else 25]"
 _METHOD_HELP = "Recognition method.  [default: combined]"
 _PORT_HELP = "The dashboard's port.  [default: 8750]"
 config_option = setting_option(

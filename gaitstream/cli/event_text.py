@@ -28,6 +28,7 @@ def describe(event: Event) -> str:
 
 
 def _where(passage: PassageData) -> str:
-    if passage.start_s is None:
+    if passage.input is None:
         return f"{passage.ended_at.astimezone():%H:%M:%S} {passage.camera}"
-    return f"{passage.input} at {passage.start_s:.1f} s"
+    filmed = f" ({passage.started_at.astimezone():%Y-%m-%d %H:%M:%S})" if passage.old else ""
+    return f"{passage.input} at {passage.start_s or 0:.1f} s{filmed}"

@@ -1,24 +1,23 @@
 """`gaitstream history` and `gaitstream audit`."""
 
-import re
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, get_args
 
 import click
 
 from gaitstream.cli.common import config_option, json_option
 from gaitstream.cli.records import local, open_gallery, print_json, print_table
+from gaitstream.cli.times import typed_time
 from gaitstream.errors import SetupError
 from gaitstream.gallery.audit import entries, log_history_export
-from gaitstream.gallery.history import Filter, cameras, everything, page
+from gaitstream.gallery.history import Filter, Type, cameras, everything, page
 from gaitstream.gallery.people import find
 from gaitstream.gallery.spreadsheet import to_csv
 from gaitstream.text import printable
 
 SCREENFUL = 50
 """Lines in a table unless --limit says otherwise."""
-UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 limit_option = click.option(
     "--limit",
@@ -33,7 +32,7 @@ limit_option = click.option(
 @click.option("--person", metavar="NAME", help="Only this person's walks.")
 @click.option("--camera", metavar="NAME", help="Only this camera.")
 @click.option("--known/--unknown", default=None, help="Only walks that were named, or were not.")
-@click.option("--type", "kind", type=click.Choice(["walk", "camera"]), help="Only these events.")
+@click.option("--type", "kind", type=click.Choice(get_args(Type)), help="Only these events.")
 @click.option("--since", metavar="TIME", help="As 2030-01-31, '2030-01-31 08:00', or 2h for ago.")
 @click.option("--until", metavar="TIME", help="The same. A date alone takes in that whole day.")
 @limit_option
@@ -44,7 +43,7 @@ def history(
     person: str | None,
     camera: str | None,
     known: bool | None,
-    kind: Literal["walk", "camera"] | None,
+    kind: Type | None,
     since: str | None,
     until: str | None,
     limit: int | None,
@@ -54,7 +53,7 @@ def history(
     """Show or export past events, newest first."""
     if as_csv and as_json:
         raise SetupError("Choose one of --csv and --json.")
-    times = _time(since), _time(until, end_of_day=True)
+    times = typed_time(since), typed_time(until, end_of_day=True)
     with open_gallery() as gallery:
         person_id = None if person is None else find(gallery, person).id
         where = Filter(person_id, camera, known, kind, *times)
@@ -87,21 +86,6 @@ def audit(limit: int | None, as_json: bool) -> None:
         print_table(("Time", "Action", "Person", "Detail"), rows)
 
 
-def _time(text: str | None, end_of_day: bool = False) -> datetime | None:
-    """Read a local time, a time with its zone, or how long ago."""
-    if text is None:
-        return None
-    try:
-        if ago := re.fullmatch(r"\s*(\d+(?:\.\d+)?) ?([smhdw])\s*", text):
-            return datetime.now(UTC) - timedelta(**{UNITS[ago[2]]: float(ago[1])})
-        moment = datetime.fromisoformat(text.strip())
-        whole_day = end_of_day and re.fullmatch(r"\d{4}-?\d\d-?\d\d", text.strip())
-        return (moment + timedelta(days=1) if whole_day else moment).astimezone()
-    except (ValueError, OverflowError):
-        forms = "2030-01-31, '2030-01-31 08:00', or 30m, 2h or 7d for that long ago"
-        raise SetupError(f"{text!r} is not a time. Write {forms}.") from None
-
-
 def _print_events(events: list[dict[str, Any]], more: bool, cameras: list[str]) -> None:
     if events:
         print_table(("Time", "Where", "Who or what", "Score", "Track"), map(_row, events))
@@ -116,8 +100,13 @@ def _print_events(events: list[dict[str, Any]], more: bool, cameras: list[str]) 
 def _row(event: dict[str, Any]) -> tuple[object, ...]:
     data = event["data"]
     time = local(datetime.fromisoformat(event["time"]))
-    where = printable(data.get("input") or data["camera"])
+    where = data["camera"]
+    if data.get("input"):
+        where = f"{data['input']} at {data['start_s'] or 0:.1f} s"
+    where = printable(where)
     why = f" ({printable(data['reason']).replace('_', ' ')})" if data["reason"] else ""
     if "track" not in data:
         return time, where, f"camera {data['status']}{why}", None, None
+    if event["type"] == "gaitstream.walk.missed":
+        return time, where, f"missed{why}", None, data["track"]
     return time, where, data["person"] or f"unknown{why}", f"{data['score']:.2f}", data["track"]

@@ -13,6 +13,7 @@ from gaitstream.cli.common import (
     setting_option,
     settings_from,
 )
+from gaitstream.cli.recordings import again_option, recording_options
 
 MAX_WORKERS = 64
 
@@ -35,6 +36,8 @@ MAX_WORKERS = 64
     metavar="URL",
     help="The Redis server, or `memory`.  [default: a private server]",
 )
+@recording_options
+@again_option
 @method_option
 @fps_option
 @json_option
@@ -42,9 +45,9 @@ MAX_WORKERS = 64
 def run(sources: tuple[str, ...], workers: int, serve: bool, as_json: bool) -> None:
     """Run every worker on this machine, and print the events.
 
-    A SOURCE is a video file, a folder of silhouettes, a camera's URL or a configured camera's
-    name. With none, all configured cameras are read. With files only, it exits after their last
-    event.
+    A SOURCE is a video file, a folder of videos or of silhouettes, a camera's URL or a configured
+    camera's name. With none, all configured cameras are read. With files only, it exits after
+    their last event.
     """
     from gaitstream.cli.bars import Bars
     from gaitstream.cli.event_text import event_line

@@ -30,7 +30,8 @@ def _totals(state: Health) -> Iterator[tuple[str, str]]:
     totals = f"{queue['processed']:,} processed, {queue['dropped']:,} dropped"
     yield "Queue", f"{queue['backlog']:,} waiting{waited}, {totals}"
     share = "" if walks["unknown_share"] is None else f", {walks['unknown_share']:.0%} unknown"
-    yield "Walks", f"{walks['ended']:,} ended{share}, {walks['open']:,} under way"
+    misses = f", {sum(walks['missed'].values()):,} missed" if walks["missed"] else ""
+    yield "Walks", f"{walks['ended']:,} ended{share}{misses}, {walks['open']:,} under way"
     yield "Set aside", f"{state['set_aside']['held']:,}"
     for message in state["set_aside"]["newest"]:
         yield "", f"{message['id']} {message['reason']}"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from gaitstream.cli.common import config_option, fps_option, redis_option, settings_from
+from gaitstream.cli.recordings import again_option, recording_options
 from gaitstream.processes import stop_on_signals
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ def worker() -> None:
 
 @worker.command()
 @click.argument("arguments", metavar="[SOURCE]...", nargs=-1)
+@recording_options
+@again_option
 @fps_option
 @redis_option
 @config_option

@@ -11,7 +11,7 @@ from datetime import date
 
 from gaitstream.enrolment import models
 from gaitstream.gait.walk import Walk
-from gaitstream.gallery import audit, people, removals, silhouettes, walks
+from gaitstream.gallery import audit, history, people, removals, silhouettes, walks
 from gaitstream.gallery.erasure import erase_expired
 from gaitstream.gallery.names import clean_name, name_key
 from gaitstream.gallery.people import Person
@@ -112,7 +112,9 @@ def enrol_recent(
     gallery: Gallery, settings: Settings, name: str, tracks: Sequence[str], terms: Terms = NO_TERMS
 ) -> Enrolment:
     """Enrol walks from the history, while their silhouettes are still kept."""
-    recent = [silhouettes.load_recent(gallery, track) for track in tracks]
+    recent = [
+        silhouettes.load_recent(gallery, history.full_track(gallery, track)) for track in tracks
+    ]
     if not all(walk.alone for walk in recent):
         raise ConflictError("Someone else was in view during that walk. Choose a lone one.")
     offers = [Offer(name, one.walk, one.camera, track=one.track) for one in recent]

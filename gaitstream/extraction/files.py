@@ -56,13 +56,15 @@ def stream_files(
     settings: Settings,
     on_progress: OnProgress | None = None,
     stop: threading.Event | None = None,
+    *,
+    in_process: bool = False,
 ) -> Generator[tuple[int, Sighting | Miss | Finished], None, None]:
     """Yield each sighting or miss as it is found, then a `Finished`, with its source's index.
 
     Sources interleave, and nothing is kept, so memory does not grow with their length.
     """
     stop = stop or threading.Event()
-    workers = min(cores(), len(sources))
+    workers = 1 if in_process else min(cores(), len(sources))
     if workers > 1 and (len(sources) >= POOL_SOURCES or sum(map(_size, sources)) >= POOL_BYTES):
         batches = batches_from_pool(sources, settings, stop, workers)
     else:

@@ -64,8 +64,7 @@ def by_frame(
         masks = MaskExtractor(source, settings.ingest.fps or USUAL_FPS, tally, observer)
         yield from _to_the_end(map(masks.update, read_masks(source, tally.reading)), masks, stop)
         return
-    if background is None:
-        background = AdaptiveModel() if settings.vision.background == "walker" else Mog2Model()
+    background = background or background_for(settings)
     reader = JoinedVideo if source.following else Video
     with reader(source, settings.ingest, tally.reading, stop) as video:
         extractor = Extractor(source, tally, video.utc, background, segment, observer)
@@ -80,6 +79,10 @@ def by_frame(
                 if isinstance(video, JoinedVideo)
                 else reports
             )
+
+
+def background_for(settings: Settings) -> BackgroundModel:
+    return AdaptiveModel() if settings.vision.background == "walker" else Mog2Model()
 
 
 def _in_its_file(report: Report, video: JoinedVideo) -> Report:

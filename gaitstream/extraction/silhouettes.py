@@ -3,35 +3,39 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import count
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
+from gaitstream.errors import InputError
 from gaitstream.extraction.assembly import WalkAssembler
 from gaitstream.extraction.extractor import Extractor, Observation, Observer, Report
+from gaitstream.extraction.found import Walks
 from gaitstream.extraction.tally import Tally
 from gaitstream.gait.sighting import Sighting
-from gaitstream.gait.walk import Walk
+from gaitstream.video.masks import as_mask
+from gaitstream.video.packets import MAX_FPS
 from gaitstream.video.source import FILE_CAMERA, Source
 from gaitstream.vision.background.ready_made import ReadyMadeMasks, is_blank
 from gaitstream.vision.drops import Drop
-from gaitstream.vision.frame import Frame
+from gaitstream.vision.frame import Frame, Plane
 from gaitstream.vision.segmentation.outline import is_precut, precut_outline
 
 
 def walks_from_masks(
-    masks: Iterable[NDArray[Any]], fps: float = 25.0, tally: Tally | None = None
-) -> list[Walk]:
-    """Return the finished walks in whole-frame or pre-cut masks, in which non-zero is a walker."""
-    extractor = MaskExtractor(Source(FILE_CAMERA, "folder", ""), fps, tally or Tally())
+    masks: Iterable[ArrayLike], fps: float = 25.0, tally: Tally | None = None
+) -> Walks:
+    """Return the finished walks in whole-frame or pre-cut masks, each as `as_mask` takes it."""
+    if not 1 <= fps <= MAX_FPS:
+        raise InputError(f"fps should be from 1 to {MAX_FPS}, not {fps}.")
+    tally = tally or Tally()
+    extractor = MaskExtractor(Source(FILE_CAMERA, "folder", ""), fps, tally)
 
     def reports() -> Iterator[Report]:
         for mask in masks:
-            yield from extractor.update(mask)
+            yield from extractor.update(as_mask(mask))
         yield from extractor.finish()
 
-    return [each.walk for each in reports() if isinstance(each, Sighting) and each.last]
+    return Walks.among(reports(), tally)
 
 
 class MaskExtractor:
@@ -45,9 +49,12 @@ class MaskExtractor:
         self._whole = Extractor(source, tally, self._utc, ReadyMadeMasks(), observer=observer)
         self._precut: WalkAssembler | None = None
 
-    def update(self, mask: NDArray[Any]) -> list[Report]:
-        """Return the sightings that the next mask completes."""
-        frame = Frame(next(self._times_s), (mask > 0).view(np.uint8) * np.uint8(255))
+    def update(self, mask: Plane) -> list[Report]:
+        """Return the sightings that the next mask, of 0 and 255, completes."""
+        return self.see(Frame(next(self._times_s), mask))
+
+    def see(self, frame: Frame) -> list[Report]:
+        """Do the same for a mask that has a time of its own."""
         if is_blank(frame.luma):
             self._tally.drops[Drop.BLANK] += 1
         elif self._precut or (not self._whole.busy() and is_precut(frame.luma)):

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from gaitstream.events import Recording
+
 MissReason = Literal[
     "too_small",
     "at_edge",
@@ -50,6 +52,7 @@ class Miss:
     ended_at: datetime
     start_s: float | None
     end_s: float | None
+    recording: Recording | None = None
 
     @property
     def message(self) -> str:

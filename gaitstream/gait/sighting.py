@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from gaitstream.events import Recording
 from gaitstream.gait.walk import Walk
 
 
@@ -30,3 +31,5 @@ class Sighting:
     end_s: float | None
     alone: bool
     """No other walker was in view during the track, so it is safe to enrol."""
+    recording: Recording | None = None
+    """Set once a file's sighting has been given its time of filming."""

@@ -18,8 +18,13 @@ _MERGE = (
     "DELETE FROM main.people",
     "INSERT INTO main.people SELECT * FROM backup.people",
     "INSERT INTO main.walks SELECT * FROM backup.walks",
-    """INSERT OR IGNORE INTO main.events (id, time, kind, camera, person_id, body)
-        SELECT id, time, kind, camera, person_id, body FROM backup.events ORDER BY number""",
+    """INSERT OR IGNORE INTO main.events
+        (id, time, kind, camera, person_id, body, recording, read_at)
+        SELECT id, time, kind, camera, person_id, body, recording, read_at FROM backup.events AS old
+        WHERE NOT EXISTS (
+            SELECT 1 FROM main.events WHERE recording = old.recording AND read_at != old.read_at
+        ) ORDER BY number""",
+    "DELETE FROM main.files_read",
     "INSERT OR IGNORE INTO main.audit SELECT * FROM backup.audit",
     """INSERT INTO main.erasures SELECT * FROM backup.erasures WHERE true
         ON CONFLICT (person_id) DO UPDATE SET cause = excluded.cause WHERE cause = 'replaced'""",

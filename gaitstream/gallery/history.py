@@ -9,12 +9,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from gaitstream.errors import InputError
-from gaitstream.gallery import clock, name_marks, people
-from gaitstream.gallery.store import HOUR, Gallery, from_stored, now, to_stored
+from gaitstream.gallery import clock, name_marks, people, rereading
+from gaitstream.gallery.store import HOUR, Gallery, NotFoundError, from_stored, now, to_stored
 from gaitstream.redaction import Redactor
 from gaitstream.text import printable
 
@@ -22,12 +22,20 @@ if TYPE_CHECKING:  # Reading the history should not cost numpy's or pydantic's i
     from gaitstream.events import Event
     from gaitstream.settings.root import Settings
 
-KEPT_TYPES = ("gaitstream.walk.ended", "gaitstream.camera.status")
+KEPT_TYPES = ("gaitstream.walk.ended", "gaitstream.walk.missed", "gaitstream.camera.status")
 """An early identification is left out, since the final verdict overrules it."""
 BATCH = 2000
 """Rows read or expired at once, so that a large job never holds others up for long."""
 
 Json = dict[str, Any]
+Type = Literal["walk", "missed", "passage", "camera"]
+_KINDS: dict[Type | None, set[str]] = {
+    "walk": {"named", "unknown"},
+    "missed": {"missed"},
+    "passage": {"named", "unknown", "missed"},
+    "camera": {"camera"},
+    None: {"named", "unknown", "missed", "camera"},
+}
 
 
 class Filter(NamedTuple):
@@ -36,8 +44,8 @@ class Filter(NamedTuple):
     person_id: str | None = None
     camera: str | None = None
     known: bool | None = None
-    """Only walks that were named, or only those that were not."""
-    type: Literal["walk", "camera"] | None = None
+    """Only walks that were named, or only the unknown and the missed."""
+    type: Type | None = None
     since: datetime | None = None
     until: datetime | None = None
     """Exclusive."""
@@ -60,27 +68,35 @@ def record(gallery: Gallery, events: Iterable[Event]) -> None:
             data = body["data"]
             if event.type not in KEPT_TYPES or not _put_names(data, blanks):
                 continue
+            recording = data.get("recording")
+            read_at = recording and to_stored(datetime.fromisoformat(recording["read_at"]))
+            if recording and not rereading.make_room(gallery, data, read_at):
+                continue
             for time, redact in erased if data.get("input") else ():
-                if to_stored(_opened_at(data)) <= time:  # It was on its way during the erasure.
+                if (read_at or to_stored(event.time)) <= time:  # It was on its way at the erasure.
                     data["input"] = redact(data["input"])
-            person_id = data.get("person_id")
-            kind = "named" if person_id else "unknown" if "track" in data else "camera"
             gallery.db.execute(
-                "INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                """INSERT OR IGNORE INTO events
+                    (id, time, kind, camera, person_id, body, recording, read_at)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
                 (
                     printable(event.id),
                     to_stored(event.time),
-                    kind,
+                    _kind_of(body),
                     printable(data["camera"]),
-                    person_id,
+                    data.get("person_id"),
                     to_body(body),
+                    recording and recording["id"],
+                    read_at,
                 ),
             )
 
 
-def _opened_at(data: Json) -> datetime:
-    """Return when the walk's file began to be read."""
-    return datetime.fromisoformat(data["started_at"]) - timedelta(seconds=data["start_s"] or 0)
+def _kind_of(event: Json) -> str:
+    if event["type"] == "gaitstream.walk.missed":
+        return "missed"
+    data = event["data"]
+    return "named" if data.get("person_id") else "unknown" if "track" in data else "camera"
 
 
 def to_body(event: Json) -> str:
@@ -139,6 +155,23 @@ def tracks_since(gallery: Gallery, camera: str, time: int) -> list[str]:
     return [track for (track,) in gallery.db.execute(query, (time, camera))]
 
 
+def full_track(gallery: Gallery, prefix: str) -> str:
+    """Return the one walk's track that starts so. A walk with no silhouettes left counts too."""
+    prefix = printable(prefix.strip())
+    span = (prefix, f"{prefix}\U0010ffff")
+    rows = gallery.db.execute(
+        """SELECT track FROM recent_walks WHERE track BETWEEN ? AND ? UNION
+            SELECT json_extract(body, '$.data.track') FROM events
+            WHERE id BETWEEN ? AND ? AND +kind != 'camera' LIMIT 2""",
+        span * 2,
+    ).fetchall()
+    if not rows or not prefix:
+        raise NotFoundError(f"No walk in the history has a track that starts with {prefix!r}.")
+    if len(rows) > 1:
+        raise InputError(f"Several tracks start with {prefix}. Give more of the one you mean.")
+    return str(rows[0][0])
+
+
 def kept_tracks(gallery: Gallery, tracks: Iterable[str]) -> dict[str, bool]:
     """Map those of `tracks` that still have silhouettes to whether the walker was alone."""
     query = "SELECT track, alone FROM recent_walks WHERE track IN (SELECT value FROM json_each(?))"
@@ -156,9 +189,10 @@ def expire(gallery: Gallery, settings: Settings | None = None) -> None:
     name_marks.expire(gallery)
     ((days, hours),) = gallery.db.execute("SELECT history_days, silhouette_hours FROM gallery")
     if days is not None:
-        every_kind = "kind IN ('named', 'unknown', 'camera') AND time < ?"
-        _delete(gallery, "events", every_kind, now() - int(days * 24 * HOUR))
-        _delete(gallery, "recent_walks", "time < ?", now() - int(hours * HOUR))
+        old = "coalesce(read_at, time) < ?"  # A recording's age counts from when it was read.
+        _delete(gallery, "events", old, now() - int(days * 24 * HOUR))
+        _delete(gallery, "files_read", "read_at < ?", now() - int(days * 24 * HOUR))
+        _delete(gallery, "recent_walks", old, now() - int(hours * HOUR))
 
 
 def _delete(gallery: Gallery, table: str, condition: str, before: int) -> None:
@@ -181,11 +215,9 @@ def _put_names(data: Json, names: Mapping[str, str | None]) -> bool:
 
 
 def _kinds(where: Filter) -> set[str]:
-    kinds = {"named", "unknown", "camera"}
-    if where.type is not None:
-        kinds &= {"camera"} if where.type == "camera" else {"named", "unknown"}
+    kinds = set(_KINDS[where.type])
     if where.known is not None:
-        kinds &= {"named"} if where.known else {"unknown"}
+        kinds &= {"named"} if where.known else {"unknown", "missed"}
     if where.person_id is not None:
         kinds &= {"named"}
     return kinds

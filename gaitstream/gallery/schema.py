@@ -132,6 +132,23 @@ _VERSION_2 = (
     END""",
     # What the MQTT broker may retain. No topic here holds a person's name.
     "CREATE TABLE retained_topics (topic TEXT PRIMARY KEY, subject TEXT NOT NULL)",
+    # An event's `kind` may now be missed. For one from a file, `recording` is the file's
+    # fingerprint, and its age counts from `read_at`.
+    "ALTER TABLE events ADD COLUMN recording TEXT",
+    "ALTER TABLE events ADD COLUMN read_at INTEGER",
+    "ALTER TABLE recent_walks ADD COLUMN read_at INTEGER",
+    "CREATE INDEX events_by_age ON events (coalesce(read_at, time))",
+    "CREATE INDEX events_by_recording ON events (recording, read_at) WHERE recording IS NOT NULL",
+    "CREATE INDEX recent_walks_by_age ON recent_walks (coalesce(read_at, time))",
+    # Files that were read to their end. `owed` is their number of events, until all have arrived.
+    """CREATE TABLE files_read (
+        key TEXT PRIMARY KEY,
+        recording TEXT NOT NULL,
+        read_at INTEGER NOT NULL,
+        owed INTEGER NOT NULL,
+        interrupted INTEGER NOT NULL
+    )""",
+    "CREATE INDEX files_read_by_age ON files_read (read_at)",
 )
 
 STEPS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)

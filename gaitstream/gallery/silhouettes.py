@@ -4,7 +4,7 @@ They have a module of their own so that listing people and events does not impor
 """
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -85,18 +85,20 @@ class RecentWalk(NamedTuple):
 def keep_recent(gallery: Gallery, sighting: Sighting, person_id: str | None = None) -> None:
     """Keep a finished walk's silhouettes for a while, so that it can be shown and enrolled."""
     ended = to_stored(sighting.ended_at)
+    read_at = to_stored(sighting.recording.read_at) if sighting.recording else None
     with gallery.transaction():
         if person_id:
             erased = not gallery.value("SELECT 1 FROM people WHERE id = ?", person_id)
         else:  # An unknown walk from before an erasure may be that person's.
-            opened = sighting.started_at - timedelta(seconds=sighting.start_s or 0)
             query = "SELECT 1 FROM erasures WHERE time BETWEEN ? AND ?"  # Later is a wrong clock's.
-            erased = gallery.value(query, to_stored(opened), now())
+            erased = gallery.value(query, read_at or to_stored(sighting.started_at), now())
         if not erased:
             facts = (sighting.track, ended, printable(sighting.camera), person_id or None)
             gallery.db.execute(
-                "INSERT OR IGNORE INTO recent_walks VALUES (?, ?, ?, ?, ?, ?)",
-                (*facts, sighting.alone, pack_walk(sighting.walk)),
+                """INSERT OR IGNORE INTO recent_walks
+                    (track, time, camera, person_id, alone, packed, read_at)
+                    VALUES (?, ?, ?, ?, ?, ?, ?)""",
+                (*facts, sighting.alone, pack_walk(sighting.walk), read_at),
             )
 
 
@@ -105,4 +107,8 @@ def load_recent(gallery: Gallery, track: str) -> RecentWalk:
     query = "SELECT packed, camera, alone, time FROM recent_walks WHERE track = ?"
     for packed, camera, alone, time in gallery.db.execute(query, (printable(track),)).fetchall():
         return RecentWalk(track, unpack_walk(packed), camera, bool(alone), from_stored(time))
+    if gallery.value("SELECT 1 FROM events WHERE id = ?", f"{printable(track)}-missed"):
+        raise NotFoundError(
+            f"Track {printable(track)} gave no usable gait, so it has no silhouettes."
+        )
     raise NotFoundError(f"The silhouettes of track {printable(track)} are no longer kept.")

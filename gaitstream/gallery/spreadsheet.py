@@ -25,6 +25,8 @@ COLUMNS = (
     "track",
     "model",
     "local_time",
+    "start_s",
+    "end_s",
 )
 """New columns go at the end. Candidates are left out: a near miss is no identification."""
 CHUNK_CHARACTERS = 65_536

@@ -1,6 +1,7 @@
 """Settings of each camera, and of ingest as a whole."""
 
 import re
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -52,6 +53,14 @@ def _ratio(value: Any) -> Any:
     if isinstance(value, str) and (parts := re.fullmatch(r"(\d+)[:/]([1-9]\d*)", value)):
         return int(parts[1]) / int(parts[2])
     return value
+
+
+def _past(moment: datetime) -> datetime:
+    if moment.year < 1971:
+        raise ValueError("should be a time of filming, such as '2030-01-31 08:00'")
+    if moment.year > 9000 or moment.astimezone(UTC) > datetime.now(UTC) + timedelta(minutes=1):
+        raise ValueError("is in the future. With no zone, it is this machine's local time")
+    return moment.astimezone(UTC)
 
 
 Region = Annotated[Polygon, BeforeValidator(_corners), AfterValidator(_inside_picture)]
@@ -118,6 +127,13 @@ class IngestSettings(Geometry):
         description="The true frame rate of files and folders. Overrules their own, or else 25.",
     )
     join: bool = Field(default=False, description="Read the given files in order as one feed.")
+    start: Annotated[datetime, AfterValidator(_past)] | None = Field(
+        default=None, description="When the first given file starts. The others follow on from it."
+    )
+    camera: str | None = Field(
+        default=None, min_length=1, description="The camera that filmed the given files."
+    )
+    again: bool = Field(default=False, description="Read files that are already in the history.")
     skip_empty: bool = Field(default=True, description="Decode only keyframes while nothing moves.")
     hardware: Literal["cuda", "qsv", "vaapi", "drm", "amf", "videotoolbox"] | None = Field(
         default=None, description="Decode on this kind of device instead of the CPU."

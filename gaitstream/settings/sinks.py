@@ -27,7 +27,7 @@ def _short_type(value: Any) -> Any:
 
 
 ShortType = Annotated[
-    Literal["walk.identified", "walk.ended", "person.erased", "camera.status"],
+    Literal["walk.identified", "walk.ended", "walk.missed", "person.erased", "camera.status"],
     BeforeValidator(_short_type),
 ]
 
@@ -39,7 +39,8 @@ class SinkSettings(Section):
     types: Annotated[tuple[ShortType, ...], BeforeValidator(_as_list)] = Field(
         default=(), description="Send only these types, such as `walk.ended`. Empty means all."
     )
-    known_only: bool = Field(default=False, description="Leave out walks of unknown people.")
+    known_only: bool = Field(default=False, description="Leave out unknown and missed walks.")
+    recordings: bool = Field(default=False, description="Also send the walks in old recordings.")
     max_age_s: float | None = Field(
         default=None, gt=0, description="Skip walks older than this many seconds."
     )

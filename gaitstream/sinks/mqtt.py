@@ -18,6 +18,7 @@ from gaitstream.sinks.retained import Retained
 from gaitstream.sinks.sink import GALLERY_WAIT_S, Filter, SinkError, trial_event
 from gaitstream.sinks.states import CameraStates, read_walk
 from gaitstream.sinks.topics import Topics
+from gaitstream.video.source import FILE_CAMERA
 
 REVIEW_S = 30.0
 """How often to look for states that have expired, and to try refused topics again."""
@@ -160,7 +161,8 @@ class Mqtt:
         for subject in sorted(subjects):
             camera, wanted = subject.removeprefix(CAMERA), {}
             if camera in self._cameras.names:
-                wanted = self._discovery.camera(camera) | self._cameras.messages(camera)
+                device = {} if camera == FILE_CAMERA else self._discovery.camera(camera)
+                wanted = device | self._cameras.messages(camera)
             self._retained.put(subject, wanted, repeat)
 
     def _erase(self, person_id: str) -> None:
@@ -174,7 +176,7 @@ class Mqtt:
         if isinstance(event, CameraEvent):
             self._cameras.statuses[event.data.camera] = event.data.status
             self._show(event, event.data.camera, [self._topics.camera(event.data.camera, "status")])
-        elif isinstance(event, WalkEvent):
+        elif isinstance(event, WalkEvent) and not event.data.old:
             walk = event.data
             self._cameras.see(walk)
             states = [self._walk_topic(walk.camera), self._topics.camera(walk.camera, "person")]

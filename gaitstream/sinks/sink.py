@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Protocol
 from uuid import uuid4
 
-from gaitstream.events import CameraEvent, ErasedEvent, Event, WalkEvent
+from gaitstream.events import CameraEvent, ErasedEvent, Event
 from gaitstream.settings.sinks import SinkSettings
 
 REMEMBERED_TRACKS = 1000
@@ -40,7 +40,7 @@ class Sink(Protocol):
 
 
 class Filter:
-    """Applies a sink's `cameras`, `types`, `known_only`, `max_age_s` and `candidates`."""
+    """Applies the settings that choose a sink's events and their fields."""
 
     def __init__(self, settings: SinkSettings) -> None:
         self._settings = settings
@@ -56,10 +56,12 @@ class Filter:
             return False
         if isinstance(event, CameraEvent):
             return True  # However late, or the receiver would keep the state before it.
+        if event.data.old and not settings.recordings:
+            return False
         age_s = (datetime.now(UTC) - event.time).total_seconds()
         if settings.max_age_s is not None and age_s > settings.max_age_s:
             return False
-        if not (settings.known_only and isinstance(event, WalkEvent)):
+        if not settings.known_only:
             return True
         if event.type == "gaitstream.walk.identified":
             self._named_early.append(event.data.track)

@@ -44,7 +44,8 @@ class CameraStates:
                 camera=camera, type="walk", known=self._settings.known_only or None
             )
             for event in history.page(gallery, where, limit=1).events:
-                if walk is None or ended_at(event["data"]) >= ended_at(walk):
+                old = (event["data"].get("recording") or {}).get("old")
+                if not old and (walk is None or ended_at(event["data"]) >= ended_at(walk)):
                     walk = _facts(event["data"])
         if walk is not None:
             self.walks[camera] = walk

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from gaitstream.errors import SourceError
+from gaitstream.video.masks import BLACK, one_plane
 from gaitstream.video.reading import MAX_PIXELS, TOO_LARGE, Reading
 from gaitstream.video.source import Source
 from gaitstream.vision.frame import Plane
@@ -17,8 +18,6 @@ IMAGE_SUFFIXES = frozenset(
 )
 PHOTOGRAPH_SHARE = 0.4
 """A picture with more mid-tones than this is no mask, however soft or noisy."""
-BLACK = 32
-"""A mask of 0 and 1 stays under this, and so does the noise in a blank JPEG."""
 _HOLDS = "{} holds {}."
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
@@ -87,11 +86,7 @@ def _load(path: Path) -> cv2.typing.MatLike | None:
         image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
     except (OSError, cv2.error):
         return None
-    if image is None or image.ndim == 2:
-        return image
-    if image.shape[2] == 4 and image[..., 3].min() == 0 and image[..., 3].any():
-        return image[..., 3]  # A cut-out on a transparent ground.
-    return np.asarray(image[..., :3].max(axis=2))  # Labelling tools paint in dark colours.
+    return image if image is None or image.ndim == 2 else one_plane(image)
 
 
 def _is_photograph(image: cv2.typing.MatLike) -> bool:

@@ -82,7 +82,17 @@ def sources_from(arguments: Sequence[str], settings: Settings) -> list[Source]:
             if seen[source.camera] > 1:
                 source = replace(source, camera=f"{source.camera}-{seen[source.camera]}")
         sources.append(source)
-    return [joined(sources)] if settings.ingest.join and len(sources) > 1 else sources
+    only_live = all(source.kind == "live" for source in sources)
+    if only_live and (settings.ingest.start or settings.ingest.camera):
+        raise SetupError("--start and --camera are for files. Name a live camera in the config.")
+    return sources
+
+
+def as_camera(file: Source, camera: str, settings: Settings) -> Source:
+    """Return a file as that camera's: with its name and, if it is configured, its view."""
+    if camera not in settings.cameras:
+        return replace(file, camera=printable(camera))
+    return replace(file, camera=camera, options=_view_of(settings.cameras[camera]))
 
 
 def joined(sources: Sequence[Source]) -> Source:
@@ -104,8 +114,12 @@ def _local(text: str, options: ViewOptions) -> Source:
     return source
 
 
+def _view_of(camera: CameraSettings) -> ViewOptions:
+    return ViewOptions(**{key: getattr(camera, key) for key in ViewOptions.model_fields})
+
+
 def _configured(name: str, camera: CameraSettings) -> Source:
-    options = ViewOptions(**{key: getattr(camera, key) for key in ViewOptions.model_fields})
+    options = _view_of(camera)
     text = camera.source.get_secret_value()
     try:
         if not is_url(text):

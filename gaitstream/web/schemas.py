@@ -5,7 +5,7 @@ from datetime import date
 from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
-from gaitstream.events import CameraEvent, WalkEvent
+from gaitstream.events import CameraEvent, MissedEvent, WalkEvent
 from gaitstream.gallery.people import Person
 from gaitstream.workers.health import Health
 
@@ -76,7 +76,7 @@ class KeptWalk(Answer):
 
 
 class HistoryPage(Answer):
-    events: list[WalkEvent | CameraEvent]
+    events: list[WalkEvent | MissedEvent | CameraEvent]
     """Newest first, with people's present names."""
     next: str | None
     """The `cursor` of the following page; null on the last."""

@@ -57,6 +57,8 @@ def _labelled(state: Health) -> Iterator[Metric]:
     roles = Counter(dict.fromkeys(("ingest", "recognize", "deliver"), 0))
     roles.update(worker["role"] for worker in state["workers"])
     yield _family(GaugeMetricFamily, "workers", "Live workers.", "role", roles)
+    misses = state["walks"]["missed"]
+    yield _family(CounterMetricFamily, "walks_missed", "No usable gait.", "reason", misses)
     missed = state["events"]["missed"]
     yield _family(CounterMetricFamily, "events_missed", "Trimmed unread.", "subscriber", missed)
     behind = {each["name"]: each["behind"] for each in state["subscribers"]}

@@ -7,6 +7,7 @@ from gaitstream.bus.models import NamedModel
 from gaitstream.events import Clothing, NamedCandidate, WalkData, WalkEvent, camera_source
 from gaitstream.gait.sighting import Sighting
 from gaitstream.recognition.verdict import Verdict
+from gaitstream.workers.passages import passage_fields
 
 SCORE_DIGITS = 4
 """Decimals kept of a score. Beyond them machines differ."""
@@ -40,18 +41,11 @@ def walk_event(
             candidates=candidates,
             score=round(verdict.score, SCORE_DIGITS),
             threshold=round(verdict.threshold, SCORE_DIGITS),
-            camera=sighting.camera,
-            input=sighting.input,
-            track=sighting.track,
             cycles=sighting.cycles,
             clothing=Clothing(type=verdict.clothing_type, parts=verdict.parts),
             direction=sighting.walk.direction,
-            box=sighting.box_xyxy,
-            started_at=sighting.started_at,
-            ended_at=sighting.ended_at,
-            start_s=sighting.start_s,
-            end_s=sighting.end_s,
             model=model_version,
+            **passage_fields(sighting),
         ),
     )
 

@@ -11,8 +11,10 @@ from jinja2 import StrictUndefined, Template
 from gaitstream.bus.outbox import emit
 from gaitstream.events import camera_event, erased_event
 from gaitstream.sinks.topics import level
+from tests.support import made
 from tests.support.command import running
 from tests.support.needs import wait_for
+from tests.support.passages import from_recording, missed
 from tests.support.sinks import walk
 
 NAME = "<b>=O'Neil/#+"
@@ -111,3 +113,19 @@ def test_the_home_assistant_example_fires_for_named_walks_only(delivering, bus, 
         and render(automation["conditions"][0]["value_template"], text) == "True"
     ]
     assert messages == [f"{NAME} walked past door."]
+
+
+def test_misses_old_recordings_and_files_leave_the_devices_as_they_are(
+    delivering, bus, mosquitto, mqtt, gallery
+):
+    mqtt["recordings"] = True
+    cameras = {"hall": {"source": "rtsp://127.0.0.1:9/"}}
+    old = made.event(gallery, seen=from_recording(made.sighting(camera="hall")))
+    with mosquitto.listening() as heard, delivering(mqtt=mqtt, cameras=cameras):
+        for event in (old, missed(made.sighting(camera="hall")), walk(camera="file")):
+            emit(bus, event)
+        wait_for(lambda: len(events(heard)) == 3)
+    with mosquitto.listening() as again, delivering(mqtt=mqtt, cameras=cameras):
+        wait_for(lambda: ("gaitstream/available", "online") in again)
+    unwanted = "cameras/hall/walk|cameras/hall/person|homeassistant/.*file"
+    assert [topic for topic, _ in heard + again if re.search(unwanted, topic)] == []

@@ -16,7 +16,9 @@ from gaitstream.settings.sinks import SinkSettings, WebhookSettings
 from gaitstream.sinks import webhook
 from gaitstream.sinks.sink import Filter, SinkError
 from tests.support.certificates import self_signed
+from tests.support.made import sighting
 from tests.support.needs import wait_for
+from tests.support.passages import from_recording, missed
 from tests.support.sinks import SECRET, receiving, walk
 from tests.video import servers
 
@@ -191,3 +193,19 @@ def test_known_only_passes_on_the_withdrawal_of_an_early_name():
 
 def test_near_misses_are_sent_on_request():
     assert "near miss" in Filter(SinkSettings(candidates=True)).payload(walk())
+
+
+@pytest.mark.parametrize(
+    ("options", "admitted"),
+    [
+        ({}, ["miss"]),
+        ({"types": "walk.missed"}, ["miss"]),
+        ({"types": "walk.ended"}, []),
+        ({"known_only": True}, []),
+        ({"recordings": True}, ["miss", "old"]),
+    ],
+)
+def test_misses_and_old_recordings_follow_the_filters(options, admitted):
+    events = {"miss": missed(), "old": missed(from_recording(sighting()))}
+    admits = Filter(SinkSettings(**options)).admits
+    assert [name for name, event in events.items() if admits(event)] == admitted

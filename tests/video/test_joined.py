@@ -4,15 +4,12 @@ import pytest
 
 from gaitstream.errors import SetupError
 from gaitstream.settings.root import Settings
-from gaitstream.video.source import sources_from
+from gaitstream.video.source import joined, sources_from
 from tests.video.clips import extracted, finals, names, pictures, write
-
-JOIN = Settings(ingest={"join": True})
 
 
 def read(*paths):
-    [source] = sources_from([*map(str, paths)], JOIN)
-    return extracted(source)
+    return extracted(joined(sources_from([*map(str, paths)], Settings())))
 
 
 @pytest.mark.parametrize("cut", [20, 60])

@@ -23,13 +23,16 @@ from gaitstream.settings.root import Settings
 from gaitstream.synthetic.scene import Passage
 from gaitstream.video.source import sources_from
 from gaitstream.vision.drops import Drop
+from gaitstream.workers.health import check_health
 from gaitstream.workers.ingest.courier import Courier
 from gaitstream.workers.ingest.quality import Quality
 from gaitstream.workers.ingest.worker import ingest
+from gaitstream.workers.metrics import exposition
 from tests.support.command import running
 from tests.support.needs import free_port, wait_for
+from tests.support.passages import missed
 from tests.support.rtsp import USER, RtspServer
-from tests.support.traffic import folder_of
+from tests.support.traffic import events_in, folder_of
 from tests.video import servers
 from tests.video.clips import KNOWN, SCENE, extracted, finals, names, pictures, write
 
@@ -60,7 +63,7 @@ def queued(bus):
 
 def statuses(bus, camera):
     events = [parse_event(fields[b"event"]).data for _, fields in bus.redis.xrange(bus.keys.events)]
-    return [event for event in events if event.camera == camera]
+    return [event for event in events if event.camera == camera and hasattr(event, "status")]
 
 
 def states(bus, camera):
@@ -240,6 +243,30 @@ def test_a_good_walk_clears_a_complaint_about_placement():
     assert "too small" in quality.complaint(1)
     tally.cycles += 1
     assert quality.complaint(2) is quality.complaint(3) is None
+
+
+def test_a_camera_that_sends_no_keyframe_is_told_so_within_seconds():
+    tally = Tally()
+    quality, tally.reading.awaits_keyframe = Quality(tally), True
+    assert quality.complaint(0) is None
+    tally.reading.frames = 175
+    assert "keyframe (I-frame) interval" in quality.complaint(7)
+
+
+def test_a_miss_outlasts_a_redis_outage_and_is_sent_and_counted_once(bus, redis_server):
+    event, later = missed(), missed(reason="too_brief")
+    redis_server.kill()
+    with Producer(bus, Settings()) as producer, Courier(bus, producer) as courier:
+        courier.post(event)
+        redis_server.start()
+        wait_for(lambda: events_in(bus))
+        courier.post(event)
+        courier.post(later)
+    assert events_in(bus) == [event, later]
+    assert (
+        'gaitstream_walks_missed_total{reason="too_small"} 1.0'
+        in exposition(check_health(bus)).decode()
+    )
 
 
 def test_progress_is_the_share_of_all_files(bus, settings, tmp_path):

@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Query
@@ -50,7 +50,8 @@ class Filters(schemas.Question):
     camera: str | None = None
     known: bool | None = None
     """true for walks that were named, false for those that were not."""
-    type: Literal["walk", "camera"] | None = None
+    type: history.Type | None = None
+    """`passage` is `walk` and `missed` together."""
     since: Moment | None = None
     """With no time zone, the server's."""
     until: Moment | None = None
@@ -73,7 +74,7 @@ class Sheet(Filters):
 
 @router.get("/history")
 def read_history(query: Annotated[Paging, Query()], gallery: OpenGallery) -> schemas.HistoryPage:
-    """A page of finished walks and changes of a camera's state."""
+    """A page of finished walks, missed ones, and changes of a camera's state."""
     events, following = history.page(gallery, query.where(), query.cursor, query.limit)
     tracks = [event["data"]["track"] for event in events if "track" in event["data"]]
     kept = {

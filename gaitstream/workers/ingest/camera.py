@@ -7,8 +7,9 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
+from gaitstream.bus.snapshot import STOPPED
 from gaitstream.errors import SourceError
-from gaitstream.events import CameraEvent, CameraState, camera_event
+from gaitstream.events import CameraState, Event, camera_event
 from gaitstream.extraction.extractor import Observation, Observer
 from gaitstream.extraction.pipeline import extract
 from gaitstream.extraction.tally import Tally
@@ -18,6 +19,7 @@ from gaitstream.timing import Backoff
 from gaitstream.video.source import Source
 from gaitstream.vision.frame import Frame
 from gaitstream.workers.ingest.quality import Quality
+from gaitstream.workers.passages import missed_event
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +37,7 @@ class Camera:
         self,
         source: Source,
         settings: Settings,
-        post: Callable[[Sighting | CameraEvent], None],
+        post: Callable[[Sighting | Event], None],
         show: Observer,
     ) -> None:
         self.name = source.camera
@@ -83,10 +85,22 @@ class Camera:
                 "delay_s": round(reading.delay_s, 2),
             }
 
+    def leave(self) -> None:
+        """Say that nobody reads it any more."""
+        with self._lock:
+            if self._state != "down":
+                self._state = "down"
+                self._post(camera_event(self.name, "down", STOPPED))
+
     def _read(self, stop: threading.Event) -> None:
         try:
             for sighting in extract(
-                self._source, self._settings, stop=stop, observer=self._observe, tally=self._tally
+                self._source,
+                self._settings,
+                stop=stop,
+                observer=self._observe,
+                tally=self._tally,
+                on_miss=lambda miss: self._post(missed_event(miss)),
             ):
                 self._last_walk_at = sighting.ended_at
                 self._post(sighting)

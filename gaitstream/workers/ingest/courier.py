@@ -9,13 +9,13 @@ from gaitstream.bus.connection import Bus
 from gaitstream.bus.outage import Outage
 from gaitstream.bus.outbox import emit
 from gaitstream.bus.queue import Encoded, Producer
-from gaitstream.events import CameraEvent
+from gaitstream.events import CameraEvent, Event
 from gaitstream.gait.sighting import Sighting
 
 log = logging.getLogger(__name__)
 
 MAX_HELD = 1000
-"""Walks and status events. Packed, a walk takes at most about 80 kB."""
+"""Walks, misses and status events. Packed, a walk takes at most about 80 kB."""
 FAREWELL_S = 5.0
 """How long a stopping worker goes on trying to send what it holds."""
 
@@ -27,7 +27,7 @@ class Courier:
 
     def __init__(self, bus: Bus, producer: Producer) -> None:
         self._bus, self._producer = bus, producer
-        self._held: OrderedDict[str, Encoded | CameraEvent] = OrderedDict()
+        self._held: OrderedDict[str, Encoded | Event] = OrderedDict()
         self._uncounted = 0
         self._changed = threading.Condition()
         self._closed = threading.Event()
@@ -44,8 +44,8 @@ class Courier:
             self._closed.set()
             self._changed.notify_all()
 
-    def post(self, message: Sighting | CameraEvent) -> None:
-        item: Encoded | CameraEvent
+    def post(self, message: Sighting | Event) -> None:
+        item: Encoded | Event
         if isinstance(message, Sighting):
             key, item = message.track, Encoded.of(message)
         else:
@@ -58,7 +58,7 @@ class Courier:
 
     def _drop_oldest(self) -> None:
         track, item = self._held.popitem(last=False)
-        if isinstance(item, Encoded):
+        if not isinstance(item, CameraEvent):
             if not self._uncounted:
                 log.warning("Redis has been away for %d walks: dropping the oldest", MAX_HELD)
             self._producer.abandon(track)
@@ -83,7 +83,7 @@ class Courier:
                         del self._held[key]
                     self._changed.notify_all()
 
-    def _send(self, item: Encoded | CameraEvent) -> None:
+    def _send(self, item: Encoded | Event) -> None:
         if isinstance(item, Encoded):
             self._producer.send(item, wait=False)
         else:

@@ -17,6 +17,10 @@ SPOILT_SHARE = 0.2
 FAILED_TRACKS = 5
 FAILED_FRAMES = 150
 """That many tracks and frames with no walk among them are the camera's fault, not chance."""
+NO_KEYFRAME = (
+    "it is waiting for a keyframe, so set its keyframe (I-frame) interval to 1 s "
+    "and turn any smart codec off"
+)
 
 _PLACEMENT = {
     Drop.TOO_SMALL: "walkers are too small in the picture",
@@ -64,6 +68,8 @@ class Quality:
         self.fps = received / span_s if span_s else 0.0
         if span_s < RATE_S or not received:
             return None
+        if reading.awaits_keyframe:
+            return NO_KEYFRAME
         if span_s >= WINDOW_S and now.used == then.used:
             return "its video cannot be decoded"
         if now.dropped - then.dropped > SPOILT_SHARE * received:

@@ -1,27 +1,23 @@
 """The ingest worker: sources in, sightings onto the queue."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
 
 from gaitstream.bus.connection import Bus
 from gaitstream.bus.heartbeat import Heartbeat
-from gaitstream.bus.outage import Outage
 from gaitstream.bus.queue import Producer
-from gaitstream.extraction.files import OnProgress, stream_files
-from gaitstream.extraction.pool import Finished
-from gaitstream.gait.sighting import Sighting
+from gaitstream.extraction.files import OnProgress
 from gaitstream.processes import INTERRUPTED
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
+from gaitstream.workers.config_change import config_problems
 from gaitstream.workers.ingest.camera import Camera
 from gaitstream.workers.ingest.courier import Courier
+from gaitstream.workers.ingest.files import FileQueuer
 from gaitstream.workers.ingest.preview import Previews
-
-log = logging.getLogger(__name__)
 
 WIND_UP_S = 3.0
 """Ample for cameras to end their tracks. One that is still connecting has none to end."""
@@ -41,46 +37,16 @@ def ingest(
     """
     live = [source for source in sources if source.kind == "live"]
     files = [source for source in sources if source.kind != "live"]
-    with Heartbeat.of_worker(bus, "ingest").in_background(), Producer(bus, settings) as producer:
+    heartbeat = Heartbeat.of_worker(bus, "ingest", lambda: {"problems": config_problems(settings)})
+    with heartbeat.in_background(), Producer(bus, settings) as producer:
+        queuer = FileQueuer(settings, bus, producer, stop)
         if not live:
-            status = _queue_files(files, settings, producer, stop, on_progress)
+            status = queuer.queue(files, on_progress)
             return INTERRUPTED if stop.is_set() else status
         with Courier(bus, producer) as courier, _cameras(live, settings, bus, courier):
-            status = _queue_files(files, settings, producer, stop, on_progress)
+            status = queuer.queue(files, on_progress)
             stop.wait()
     return status
-
-
-def _queue_files(
-    files: Sequence[Source],
-    settings: Settings,
-    producer: Producer,
-    stop: threading.Event,
-    on_progress: OnProgress | None,
-) -> int:
-    """A file loses nothing: it waits for room in the queue, and for Redis."""
-    status, outage = 0, Outage("Ingest", stop)
-    advance = on_progress and (lambda done: on_progress(done / len(files)))
-    with closing(stream_files(files, settings, advance, stop)) as reports:
-        for index, report in reports:
-            if isinstance(report, Finished):
-                status |= _conclude(files[index], report, stop)
-                continue
-            while isinstance(report, Sighting):
-                with outage:
-                    producer.send(report, wait=True, stop=stop)
-                    break
-                if stop.is_set():
-                    return status
-    return status
-
-
-def _conclude(source: Source, finished: Finished, stop: threading.Event) -> int:
-    if finished.error:
-        log.error("%s", finished.error)
-    elif not finished.tally.walks and not stop.is_set():
-        log.info("No walk in %s: %s", source, finished.tally.why_nothing())
-    return int(finished.error is not None)
 
 
 @contextmanager
@@ -105,6 +71,8 @@ def _cameras(
         deadline_s = time.monotonic() + WIND_UP_S
         for thread in [*(readers[camera] for camera in cameras if camera.showing), previewing]:
             thread.join(max(deadline_s - time.monotonic(), 0))
+        for camera in cameras:
+            camera.leave()
 
 
 def _started(loop: Callable[[threading.Event], None], stop: threading.Event) -> threading.Thread:

@@ -9,8 +9,10 @@ const [FIRST_YEAR, LAST_YEAR] = [1971, 9000];
 const GROUPS = [
   ["", "Everyone"],
   ["named", "Anyone named"],
-  ["unknown", "Unknown only"],
+  ["unknown", "Unknown or missed"],
+  ["missed", "Missed only"],
 ];
+const ASKED = { named: { known: "true" }, unknown: { known: "false" }, missed: { type: "missed" } };
 
 const option = ([value, text]) => h("option", { value }, text);
 
@@ -44,8 +46,8 @@ export function filterForm(params, onChange) {
     asked() {
       const { who, camera, from, from_time: fromTime, to, to_time: toTime } = values();
       return {
-        type: "walk",
-        ...({ named: { known: "true" }, unknown: { known: "false" } }[who] ?? { person_id: who }),
+        type: "passage",
+        ...(ASKED[who] ?? { person_id: who }),
         camera,
         since: (from || fromTime) && moment(from, fromTime || "00:00", 0),
         until: (to || toTime) && moment(to || from, toTime || "23:59", 1),

@@ -6,7 +6,7 @@ import { site } from "./site.js";
 
 /** Where the threshold stands on a meter, so that the marks line up down the page. */
 const THRESHOLD_AT = 0.4;
-const ENDED = "gaitstream.walk.ended";
+const MISSED = "gaitstream.walk.missed";
 
 export async function paint(canvas, blob) {
   const bitmap = await createImageBitmap(blob);
@@ -65,21 +65,23 @@ export function gei(route, used) {
   );
 }
 
-/** Flatten a page of /api/history into its finished walks. */
+/** Flatten a page of /api/history into its passages. A missed one has no candidates or clothing. */
 export function walksOf(page) {
-  return page.events
-    .filter((event) => event.type === ENDED)
-    .map(({ time, data }) => ({ ...data, time, kept: page.kept[data.track] }));
+  return page.events.map(({ type, time, data }) => ({
+    candidates: [],
+    ...data,
+    time,
+    missed: type === MISSED,
+    kept: page.kept[data.track],
+  }));
 }
 
 export const walkGei = (walk) =>
-  gei(walk.kept && path`history/${walk.track}/gei.png`, walk.clothing.parts);
+  gei(walk.kept && path`history/${walk.track}/gei.png`, walk.clothing?.parts);
 
-export function walker({ person, person_id: id }) {
-  return h(
-    "h3.who",
-    person === null ? h("span.muted", "Unknown") : h("a", { href: path`#/people/${id}` }, person),
-  );
+export function walker({ person, person_id: id, missed }) {
+  const nobody = h("span.muted", missed ? "Missed" : "Unknown");
+  return h("h3.who", person === null ? nobody : h("a", { href: path`#/people/${id}` }, person));
 }
 
 export function meter({ person, score, threshold }) {

@@ -93,6 +93,8 @@ function figuresOf({ cameras, walks, queue, model }) {
     walks.unknown_share === null
       ? null
       : `${Math.round(100 * walks.unknown_share)}% of them unknown`;
+  const missed = Object.values(walks.missed).reduce((sum, each) => sum + each, 0);
+  const seen = dotted(share, missed && `${number(missed)} more missed`);
   const lost = dotted(
     queue.dropped && `${number(queue.dropped)} dropped`,
     queue.set_aside && `${number(queue.set_aside)} set aside`,
@@ -103,7 +105,7 @@ function figuresOf({ cameras, walks, queue, model }) {
       `${up} of ${cameras.length}`,
       walks.open ? `${count(walks.open, "walk")} under way` : "No walk under way",
     ],
-    ["Walks seen", number(walks.ended), share ?? "None so far"],
+    ["Walks seen", number(walks.ended), seen || "None so far"],
     ["Waiting to be judged", number(queue.backlog), lost || "Nothing dropped"],
     [
       "People in the model",

@@ -76,7 +76,7 @@ export function live({ signal }) {
 
   async function refresh() {
     drawCameras();
-    const walks = walksOf(await get(`history?type=walk&limit=${LATEST}`));
+    const walks = walksOf(await get(`history?type=passage&limit=${LATEST}`));
     if (list.matches(":hover") && matchMedia("(hover: hover)").matches) return; // Rows stay put.
     const rows = walks.map((walk) => ({ ...walk, when: ago(walk.time) }));
     show(list, rows.length ? rows : [null], (walk) =>
@@ -139,9 +139,6 @@ function box({ id, box: [left, top, right, bottom] }, width, height) {
 
 function row(walk) {
   const facts = h("p.hint", dotted(walk.input ?? walk.camera, walk.when));
-  return h(
-    "li",
-    walkGei(walk),
-    h("div.text", walker(walk), facts, walk.candidates.length > 0 && meter(walk)),
-  );
+  const why = walk.missed ? h("p.hint", walk.message) : walk.candidates.length > 0 && meter(walk);
+  return h("li", walkGei(walk), h("div.text", walker(walk), facts, why));
 }

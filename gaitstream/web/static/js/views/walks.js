@@ -1,4 +1,4 @@
-// The timeline: every finished walk, with what the decision rested on.
+// The timeline: every finished or missed walk, with what the decision rested on.
 
 import { download, get, query } from "../api.js";
 import { fill, focusIn, h, icon, show } from "../dom.js";
@@ -129,7 +129,7 @@ function row(walk) {
       "div",
       walker(walk),
       h("p.hint", time, " · ", dotted(walk.input ?? walk.camera, direction(walk.direction))),
-      walk.reason && h("p.reason", reason(walk.reason)),
+      walk.reason && h("p.reason", walk.message ?? reason(walk.reason)),
     ),
     h("div.evidence", walk.candidates.length > 0 && evidence(walk)),
     h(
