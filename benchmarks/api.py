@@ -118,7 +118,13 @@ def changing(timer: Timer, clip: Path) -> Iterator[Row]:
     yield timer.once("POST /api/history/{track}/enroll", json={"name": "Newer"})
     yield timer.once(f"PATCH {person}", "a note", json={"consent": "Asked"})
     yield timer.once(f"PATCH {person}", "a name", json={"name": "Renamed"})
+    said = {"tracks": [timer.values["track"]], "person_id": timer.values["person_id"]}
+    yield timer.once("POST /api/answers", "one yes", json=said | {"answer": "yes"})
+    other = timer.api.get("/api/people/New").json()["id"]
+    yield timer.once("PATCH /api/walks/{walk_id}", "a move", json={"person_id": other})
     yield timer.once("DELETE /api/walks/{walk_id}")
+    yield timer.once(f"POST {person}/merge", json={"into": other})
+    timer.values["person_id"] = other
     yield timer.once(f"DELETE {person}")
 
 

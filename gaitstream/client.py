@@ -19,7 +19,7 @@ from gaitstream.bus.connection import BUS_ERRORS, connect
 from gaitstream.bus.outage import Outage
 from gaitstream.bus.subscriber import OLDEST, Delivery, Subscription
 from gaitstream.errors import GaitstreamError
-from gaitstream.events import CameraEvent, ErasedEvent, Event, MissedEvent, WalkEvent
+from gaitstream.events import CameraEvent, ErasedEvent, Event, MissedEvent, RevisedEvent, WalkEvent
 from gaitstream.settings.load import load_settings
 from gaitstream.settings.root import Settings
 
@@ -30,6 +30,7 @@ __all__ = [
     "Event",
     "GaitstreamError",
     "MissedEvent",
+    "RevisedEvent",
     "Subscriber",
     "WalkEvent",
 ]

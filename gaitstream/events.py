@@ -8,6 +8,9 @@ from uuid import uuid4
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
 
+SCORE_DIGITS = 4
+"""Decimals kept of a score. Beyond them machines differ."""
+
 CameraState = Literal["up", "down", "poor"]
 
 
@@ -94,6 +97,13 @@ class WalkData(PassageData):
     """The version of the model that judged the walk."""
 
 
+class RevisedData(WalkData):
+    """A past walk with its new verdict."""
+
+    by: Literal["person", "evidence"]
+    """A person said who it was, or it was judged again after the gallery changed."""
+
+
 class MissedData(PassageData):
     """Someone who gave no usable gait, and so has no name."""
 
@@ -134,6 +144,13 @@ class WalkEvent(_Envelope):
     data: WalkData
 
 
+class RevisedEvent(_Envelope):
+    """A past walk's name changed. Nobody is passing now: `time` is that of the change."""
+
+    type: Literal["gaitstream.walk.revised"]
+    data: RevisedData
+
+
 class MissedEvent(_Envelope):
     """Someone passed and gave no usable gait."""
 
@@ -155,7 +172,7 @@ class CameraEvent(_Envelope):
     data: CameraData
 
 
-Event = WalkEvent | MissedEvent | ErasedEvent | CameraEvent
+Event = WalkEvent | RevisedEvent | MissedEvent | ErasedEvent | CameraEvent
 
 
 @cache
@@ -175,6 +192,17 @@ def event_schema() -> dict[str, Any]:
 def parse_event(text: bytes | str) -> Event:
     """Read one event's JSON. Raises ValueError for anything else."""
     return event_adapter().validate_json(text)
+
+
+def revised_event(ended: dict[str, Any], by: str, time: datetime) -> RevisedEvent:
+    """Announce the present verdict on the walk whose `walk.ended` is `ended`."""
+    return RevisedEvent(
+        id=f"{ended['data']['track']}-revised-{time:%Y%m%d%H%M%S%f}",
+        source=ended["source"],
+        type="gaitstream.walk.revised",
+        time=time,
+        data=RevisedData.model_validate(ended["data"] | {"by": by}),
+    )
 
 
 def erased_event(person_id: str) -> ErasedEvent:

@@ -83,6 +83,8 @@ def enroll(
     except InputError as error:
         raise SetupError(str(error)) from None
     with open_gallery() as gallery:
+        if name is not None and not yes:
+            enrolling.ask_if_same_person(gallery, name, terms)
         if name is not None and camera:
             chosen = enrolling.confirm(gallery, settings, name, camera, count, wait, yes)
             offers = [changes.Offer(name, w.walk, w.camera, track=w.track) for w in chosen]

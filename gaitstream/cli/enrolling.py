@@ -7,7 +7,7 @@ import click
 from gaitstream.cli.bars import Bars
 from gaitstream.cli.records import ask, print_json
 from gaitstream.enrolment.camera import watch_camera
-from gaitstream.enrolment.changes import Enrolment, Terms
+from gaitstream.enrolment.changes import Enrolment, Terms, namesake
 from gaitstream.enrolment.files import enrol_files
 from gaitstream.enrolment.models import current_model
 from gaitstream.errors import InputError, report
@@ -19,6 +19,17 @@ from gaitstream.text import count
 
 ADVICE_SHOWN = 20
 """Lines of advice, beyond which a large import would scroll its errors away."""
+
+
+def ask_if_same_person(gallery: Gallery, name: str, terms: Terms) -> None:
+    """A new note or date under a name that is enrolled is the sign of a second person."""
+    if (person := namesake(gallery, name)) and terms.differ_from(person):
+        _say(
+            f"{person.name} is already enrolled, with {count(person.walks, 'walk')} and another "
+            "consent note or expiry date. Only `people consent` and `people expire` change those."
+        )
+        if not ask(f"Is this the same {person.name}?"):
+            raise InputError("Nothing was enrolled. Give the new person a name of their own.")
 
 
 def from_files(
@@ -101,7 +112,7 @@ def tell(result: Enrolment, as_json: bool) -> None:
                 f"Added {walks} to {who.name}, who was already enrolled and now has {who.walks}."
             )
             click.echo(f"Enrolled {who.name} with {walks}." if added.new else again)
-        for line in (*result.repeated, *result.skipped):
+        for line in (*result.repeated, *result.skipped, *result.notes):
             click.echo(line)
         for advice in result.advice[:ADVICE_SHOWN]:
             click.echo(f"Advice: {advice.message}")

@@ -1,6 +1,13 @@
 """An event as a line of output."""
 
-from gaitstream.events import CameraEvent, ErasedEvent, Event, MissedEvent, PassageData
+from gaitstream.events import (
+    CameraEvent,
+    ErasedEvent,
+    Event,
+    MissedEvent,
+    PassageData,
+    RevisedEvent,
+)
 
 
 def event_line(event: Event, as_json: bool) -> str:
@@ -24,6 +31,8 @@ def describe(event: Event) -> str:
         early = " is in view" if event.type == "gaitstream.walk.identified" else ""
         scores = f"score {walk.score:.2f}, threshold {walk.threshold:.2f}"
         line = f"{_where(walk)}: {who}{early}, {scores}"
+        if isinstance(event, RevisedEvent):
+            line = f"{_where(walk)}: revised to {who}, by {event.data.by}"
     return "".join(" " if char < " " or "\x7f" <= char <= "\x9f" else char for char in line)
 
 

@@ -109,4 +109,7 @@ def _row(event: dict[str, Any]) -> tuple[object, ...]:
         return time, where, f"camera {data['status']}{why}", None, None
     if event["type"] == "gaitstream.walk.missed":
         return time, where, f"missed{why}", None, data["track"]
-    return time, where, data["person"] or f"unknown{why}", f"{data['score']:.2f}", data["track"]
+    who = data["person"] or f"unknown{why}"
+    if original := data.get("original"):
+        who += f", by {data['by']}; was {original['person'] or 'unknown'}"
+    return time, where, who, f"{data['score']:.2f}", data["track"]

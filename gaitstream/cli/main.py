@@ -19,6 +19,8 @@ COMMANDS = {
     "events": "events",
     "people": "people",
     "history": "history",
+    "review": "confirm",
+    "confirm": "confirm",
     "audit": "history",
     "backup": "backup",
     "restore": "backup",

@@ -20,9 +20,10 @@ from gaitstream.cli.records import (
 from gaitstream.errors import SetupError, report
 from gaitstream.gallery import clock, history
 from gaitstream.gallery.audit import copies_of
+from gaitstream.gallery.merging import merged_terms
 from gaitstream.gallery.people import everyone, find, set_consent, set_expiry
 from gaitstream.gallery.store import Gallery
-from gaitstream.gallery.walks import walks_of
+from gaitstream.gallery.walks import keep, walks_of
 from gaitstream.text import count
 
 
@@ -36,12 +37,13 @@ def people() -> None:
 
 
 @people.command("list")
+@click.argument("search", default="")
 @json_option
 @config_option
-def list_people(as_json: bool) -> None:
-    """List everyone."""
+def list_people(search: str, as_json: bool) -> None:
+    """List everyone, or those whose name matches SEARCH."""
     with open_gallery() as gallery:
-        found = everyone(gallery)
+        found = everyone(gallery, search)
     if as_json:
         print_json(found)
     elif found:
@@ -50,6 +52,8 @@ def list_people(as_json: bool) -> None:
             for p in found
         ]
         print_table(("Name", "Walks", "Directions", "Consent", "Expires", "Id"), rows)
+    elif search:
+        click.echo("Nobody has that name.")
     else:
         click.echo("Nobody is enrolled. Start with `gaitstream enroll NAME WALK...`.")
 
@@ -90,11 +94,12 @@ def show(name: str, as_json: bool) -> None:
 @config_option
 def check(names: tuple[str, ...], as_json: bool) -> None:
     """Say how each enrolment could be better."""
-    from gaitstream.enrolment.changes import advice_for
+    from gaitstream.enrolment.changes import advice_for, unchecked
 
     settings = settings_from()
     with open_gallery() as gallery:
         advice = advice_for(gallery, settings, [find(gallery, name).id for name in names] or None)
+        advice = unchecked(gallery, advice)
     if as_json:
         print_json(list(map(asdict, advice)))
     else:
@@ -157,6 +162,60 @@ def remove_walk(walk_id: int) -> None:
     with open_gallery() as gallery:
         warning = changes.remove_walk(gallery, settings, walk_id)
     click.echo(f"Removed walk {walk_id}.")
+    if warning:
+        report(warning)
+
+
+@people.command("move-walk")
+@click.argument("walk_id", type=int, metavar="NUMBER")
+@click.argument("name")
+@redis_option
+@config_option
+def move_walk(walk_id: int, name: str) -> None:
+    """Give one walk to someone else who is enrolled."""
+    from gaitstream.enrolment import changes
+
+    settings = settings_from()
+    with open_gallery() as gallery:
+        warning = changes.move_walk(gallery, settings, walk_id, name)
+        click.echo(f"Walk {walk_id} now belongs to {find(gallery, name).name}.")
+    if warning:
+        report(warning)
+
+
+@people.command("keep-walk")
+@click.argument("walk_id", type=int, metavar="NUMBER")
+@config_option
+def keep_walk(walk_id: int) -> None:
+    """Say that a walk is right, to end a warning about it."""
+    with open_gallery() as gallery:
+        keep(gallery, walk_id)
+    click.echo(f"Walk {walk_id} is kept, with no more warnings.")
+
+
+@people.command()
+@click.argument("name", metavar="FROM")
+@click.argument("into")
+@yes_option
+@redis_option
+@config_option
+def merge(name: str, into: str, yes: bool) -> None:
+    """Make two people one, under the name INTO.
+
+    Both consent notes are kept, and the earlier expiry date applies.
+    """
+    from gaitstream.enrolment import changes
+
+    settings = settings_from()
+    with open_gallery() as gallery:
+        one, other = find(gallery, name), find(gallery, into)
+        what = f"{one.name}, with {count(one.walks, 'walk')} and their history, into {other.name}"
+        _, last_day = merged_terms(one, other)
+        fate = f" {other.name} will be erased when {last_day} is over." if last_day else ""
+        if one != other and not yes and not ask(f"Merge {what}?{fate} This cannot be undone."):
+            raise click.Abort
+        warning = changes.merge(gallery, settings, one.id, other.id)
+    click.echo(f"Merged {what}.{fate}")
     if warning:
         report(warning)
 

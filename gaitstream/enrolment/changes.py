@@ -6,12 +6,22 @@ one transaction, so one that fails or is interrupted changes nothing.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from gaitstream.enrolment import models
+from gaitstream.enrolment.rejudging import follow_up
 from gaitstream.gait.walk import Walk
-from gaitstream.gallery import audit, history, people, removals, silhouettes, walks
+from gaitstream.gallery import (
+    audit,
+    history,
+    merging,
+    people,
+    removals,
+    revisions,
+    silhouettes,
+    walks,
+)
 from gaitstream.gallery.erasure import erase_expired
 from gaitstream.gallery.names import clean_name, name_key
 from gaitstream.gallery.people import Person
@@ -48,6 +58,14 @@ class Terms:
         people.clean_consent(self.consent)
         people.check_expiry(self.expires_on)
 
+    def differ_from(self, person: Person) -> bool:
+        """Say whether a note or a date is given that is not the one that `person` has."""
+        note = people.clean_consent(self.consent)
+        return note not in (None, person.consent) or self.expires_on not in (
+            None,
+            person.expires_on,
+        )
+
 
 NO_TERMS = Terms()
 
@@ -60,6 +78,15 @@ class Added:
     """The person was not enrolled before."""
 
 
+@dataclass(frozen=True)
+class Taken:
+    """A walk that was refused because it is someone else's."""
+
+    walk_id: int
+    person_id: str
+    person: str
+
+
 @dataclass
 class Enrolment:
     """What came of an enrolment."""
@@ -67,6 +94,13 @@ class Enrolment:
     added: list[Added] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
     """Why each unusable input was left out, or what was wrong with a damaged one."""
+    damaged: list[str] = field(default_factory=list)
+    """Those lines of `refused` that are about a file of which a part was read."""
+    taken: list[Taken] = field(default_factory=list)
+    used: dict[str, int] = field(default_factory=dict)
+    """How many walks were added from each file or folder."""
+    notes: list[str] = field(default_factory=list)
+    """Whose consent note and expiry date were left as they were."""
     repeated: list[str] = field(default_factory=list)
     """Walks that their person already had."""
     skipped: list[str] = field(default_factory=list)
@@ -82,34 +116,56 @@ def enrol(
     offers: Iterable[Offer],
     terms: Terms = NO_TERMS,
     *,
+    person_id: str | None = None,
     on_fit: Callable[[], object] = lambda: None,
+    before_saving: Callable[[], object] = lambda: None,
 ) -> Enrolment:
-    """Add walks, refit and publish. `terms` go to everyone in `offers`."""
+    """Add walks, refit and publish. `terms` go to those who were not enrolled before.
+
+    With `person_id`, all the walks are that person's, whatever their name has become.
+    `before_saving` may raise, to call the enrolment off.
+    """
     result = Enrolment()
     with gallery.lock():
         erase_expired(gallery)
         names = people.names(gallery)
+        if person_id is not None:
+            name = people.find(gallery, person_id).name
+            offers = [replace(offer, name=name) for offer in offers]
         fresh, concerned = _sort_out(gallery, offers, names, result)
         counts = Counter(walk.person_id for walk in fresh.values())
         if fresh:
             on_fit()
             everything = [*silhouettes.load_all(gallery), *fresh.values()]
             recogniser = models.fit(everything, settings)
-            result.advice = advise(recogniser, everything, list(counts), names)
+            advice = advise(recogniser, everything, list(counts), names)
+            result.advice = unchecked(gallery, advice)
+        before_saving()
         with gallery.transaction():
-            result.added = _save(gallery, fresh, counts, names, concerned, terms)
+            result.added = _save(gallery, fresh, counts, names, terms)
             removals.synchronise(gallery)
+        result.used = dict(Counter(offer.source for offer in fresh if offer.source))
+        result.notes = [
+            f"The consent note and expiry date of {person.name} were left as they were."
+            for person in people.everyone(gallery)
+            if person.id in concerned and terms.differ_from(person)
+        ]
         if fresh:
             try:
                 models.cache(gallery, settings, recogniser)
-                result.warning = models.publish(gallery, settings)
+                _, result.warning = follow_up(gallery, settings, next(iter(fresh)).track)
             except KeyboardInterrupt:  # Too late to undo, so the user has to hear that.
                 result.warning = "The change is saved, but the workers may not have it yet."
     return result
 
 
 def enrol_recent(
-    gallery: Gallery, settings: Settings, name: str, tracks: Sequence[str], terms: Terms = NO_TERMS
+    gallery: Gallery,
+    settings: Settings,
+    name: str,
+    tracks: Sequence[str],
+    terms: Terms = NO_TERMS,
+    person_id: str | None = None,
 ) -> Enrolment:
     """Enrol walks from the history, while their silhouettes are still kept."""
     recent = [
@@ -118,14 +174,37 @@ def enrol_recent(
     if not all(walk.alone for walk in recent):
         raise ConflictError("Someone else was in view during that walk. Choose a lone one.")
     offers = [Offer(name, one.walk, one.camera, track=one.track) for one in recent]
-    return enrol(gallery, settings, offers, terms)
+    return enrol(gallery, settings, offers, terms, person_id=person_id)
+
+
+def namesake(gallery: Gallery, name: str) -> Person | None:
+    """Return whom an enrolment under this name would add to."""
+    person_id = people.id_of(gallery, name)
+    return None if person_id is None else people.find(gallery, person_id)
 
 
 def remove_walk(gallery: Gallery, settings: Settings, walk_id: int) -> str | None:
     """Remove a walk and refit. Return a warning if the workers could not be told."""
     walks.remove(gallery, walk_id)
+    return _refit(gallery, settings)
+
+
+def move_walk(gallery: Gallery, settings: Settings, walk_id: int, who: str) -> str | None:
+    """Give a walk to someone else and refit. Returns as `remove_walk`."""
+    with gallery.lock():
+        walks.move(gallery, walk_id, people.find(gallery, who).id)
+    return _refit(gallery, settings)
+
+
+def merge(gallery: Gallery, settings: Settings, person_id: str, into_id: str) -> str | None:
+    """Make two people one and refit. Returns as `remove_walk`."""
+    merging.merge(gallery, person_id, into_id)
+    return _refit(gallery, settings)
+
+
+def _refit(gallery: Gallery, settings: Settings) -> str | None:
     models.current_model(gallery, settings)
-    return models.publish(gallery, settings)
+    return follow_up(gallery, settings)[1]
 
 
 def rename(gallery: Gallery, settings: Settings, person_id: str, name: str) -> str | None:
@@ -143,6 +222,12 @@ def advice_for(
         enrolled = list(silhouettes.load_all(gallery))
     asked = list(model.names) if person_ids is None else person_ids
     return advise(model.recogniser, enrolled, asked, model.names)
+
+
+def unchecked(gallery: Gallery, advice: Iterable[Advice]) -> list[Advice]:
+    """Leave out doubts about walks that a person has said are right."""
+    checked = walks.checked(gallery)
+    return [one for one in advice if one.walk_id not in checked]
 
 
 def _sort_out(
@@ -174,7 +259,12 @@ def _sort_out(
         elif owner == person_id:
             result.repeated.append(f"{label}: {names[owner]} already has this walk.")
         else:
-            result.refused.append(f"{label}: this walk is already enrolled as {names[owner]}.")
+            walk_id = walks.with_digest(gallery, digest) or 0
+            result.taken.append(Taken(walk_id, owner, names[owner]))
+            result.refused.append(
+                f"{label}: this walk is already enrolled as {names[owner]}. If that is wrong, use "
+                f"`gaitstream people move-walk {walk_id} NAME` or `gaitstream people merge`."
+            )
             continue
         concerned.add(person_id)
     return fresh, concerned
@@ -185,21 +275,21 @@ def _save(
     fresh: Mapping[Offer, EnrolledWalk],
     counts: Mapping[str, int],
     names: Mapping[str, str],
-    concerned: Iterable[str],
     terms: Terms,
 ) -> list[Added]:
     known = people.names(gallery)
     for person_id, number in counts.items():
         if person_id not in known:
             people.add(gallery, person_id, names[person_id])
+            if terms.consent:
+                people.set_consent(gallery, person_id, terms.consent)
+            if terms.expires_on:
+                people.set_expiry(gallery, person_id, terms.expires_on)
         audit.log(gallery, "enrol", person_id, count(number, "walk"))
     for offer, walk in fresh.items():
         silhouettes.add(gallery, walk, offer.source, offer.track, offer.recording)
-    for person_id in concerned:
-        if terms.consent:
-            people.set_consent(gallery, person_id, terms.consent)
-        if terms.expires_on:
-            people.set_expiry(gallery, person_id, terms.expires_on)
+        if offer.track:
+            revisions.confirm(gallery, offer.track, walk.person_id)
     if fresh:
         gallery.advance()
     return [Added(people.find(gallery, who), n, who not in known) for who, n in counts.items()]

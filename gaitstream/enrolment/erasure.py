@@ -18,6 +18,7 @@ from gaitstream.bus.persistence import rewrite_files
 from gaitstream.bus.server import stored_bus
 from gaitstream.bus.snapshot import snapshot
 from gaitstream.bus.url import memory_url, named_url
+from gaitstream.enrolment import rejudging
 from gaitstream.enrolment.models import (
     ensure_published,
     publish,
@@ -95,6 +96,8 @@ def housekeep(gallery: Gallery, settings: Settings, bus: Bus) -> None:
     try:
         catch_up(gallery, settings, bus)
         _clean_disk(gallery, bus)
+        rejudging.rejudge(gallery, settings, rejudging.PATIENCE_S)
+        rejudging.announce(gallery, bus)
     finally:
         erasure.clean_files(gallery)
         if not bus.private:  # A site that has moved to its own Redis still has the old files.

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from gaitstream.enrolment.changes import NO_TERMS, Enrolment, Offer, Terms, enrol
 from gaitstream.errors import SetupError
 from gaitstream.extraction.files import extract_files
+from gaitstream.gait.walk import Walk
 from gaitstream.gallery import people, removals, silhouettes, walks
 from gaitstream.gallery.names import clean_name, name_key
 from gaitstream.gallery.store import Gallery
@@ -70,26 +71,41 @@ def enrol_files(
     inputs: Sequence[tuple[str, Source | str]],
     terms: Terms = NO_TERMS,
     *,
+    person_id: str | None = None,
     skip_removed: bool = False,
     labels: Mapping[str, str] | None = None,
     on_progress: Callable[[float], None] | None = None,
     on_fit: Callable[[], object] = lambda: None,
+    before_saving: Callable[[], object] = lambda: None,
 ) -> Enrolment:
     """Enrol each (name, video file or folder of silhouettes).
 
     With `skip_removed`, people who were erased and walks that were removed stay so.
     `labels` maps a path to what to call it, as for an upload in a temporary file.
-    `on_progress` is as for `extract_files`.
+    `on_progress` is as for `extract_files`, and the other options are as for `enrol`.
     """
     recordings = [_Recording.of(name, given, settings, labels or {}) for name, given in inputs]
     gone = _Gone(gallery, recordings if skip_removed else [])
     recordings = [one for one in recordings if not gone.has(one.name, one.label, one.fingerprint)]
-    offers, refused = _read_offers(gallery, settings, recordings, len(inputs), on_progress)
+    # An import does not decode a recording again. A user who names one may be after a lost walk.
+    stored = {one: _stored(gallery, one) for one in recordings}
+    unread = [one for one in recordings if not (skip_removed and stored[one])]
+    offers, faults = _read_offers(settings, unread, stored, len(inputs), on_progress)
+    offers[:0] = [offer for one in recordings for offer in stored[one]]
     offers = [
         one for one in offers if not gone.has(one.name, one.source, silhouettes.digest(one.walk))
     ]
-    result = enrol(gallery, settings, offers, terms, on_fit=on_fit)
-    result.refused[:0], result.skipped = refused, list(gone.lines)
+    result = enrol(
+        gallery,
+        settings,
+        offers,
+        terms,
+        person_id=person_id,
+        on_fit=on_fit,
+        before_saving=before_saving,
+    )
+    result.refused[:0], result.skipped = [line for _, line in faults], list(gone.lines)
+    result.damaged = [line for partly_read, line in faults if partly_read]
     asked = {name_key(one.name): one.name for one in recordings}
     if len(asked) > 1:  # Among many, it is easy to miss that all of one person's walks failed.
         missing = (name for name in asked.values() if not people.id_of(gallery, name))
@@ -97,41 +113,52 @@ def enrol_files(
     return result
 
 
+def _stored(gallery: Gallery, recording: _Recording) -> list[Offer]:
+    """Return the enrolled walks that came from this recording, under whatever file name."""
+    walk_ids = walks.from_recording(gallery, mark) if (mark := recording.fingerprint) else []
+    return [
+        Offer(recording.name, silhouettes.load_walk(gallery, one), source=recording.label)
+        for one in walk_ids
+    ]
+
+
 def _read_offers(
-    gallery: Gallery,
     settings: Settings,
     recordings: Sequence[_Recording],
+    stored: Mapping[_Recording, list[Offer]],
     total: int,
     on_progress: Callable[[float], None] | None,
-) -> tuple[list[Offer], list[str]]:
-    """Return the walks in each recording, and a line for each one with a fault.
+) -> tuple[list[Offer], list[tuple[bool, str]]]:
+    """Return the passes that are not `stored`, and each fault with whether walks were read too.
 
-    A recording that is already enrolled is not decoded again: its stored walks are offered. So
-    it is noticed even where other settings or another release would cut it differently.
+    A pass is known by its time, since other settings or another release may cut it differently.
     """
-    offers, faults, unread = [], [], []
-    for name, source, label, mark in recordings:
-        if stored := mark and walks.from_recording(gallery, mark):
-            offers += [
-                Offer(name, silhouettes.load_walk(gallery, one), source=label) for one in stored
-            ]
-        else:
-            unread.append((name, source, label, mark))
-    skipped = total - len(unread)
+    offers, faults = [], []
+    skipped = total - len(recordings)
     advance = (lambda done: on_progress(skipped + done)) if on_progress else None
-    results = extract_files([source for _, source, *_ in unread], settings, advance)
-    for (name, _, label, mark), found in zip(unread, results, strict=True):
+    results = extract_files([one.source for one in recordings], settings, advance)
+    for recording, found in zip(recordings, results, strict=True):
+        name, _, label, mark = recording
         finished = [sighting for sighting in found.sightings if sighting.last]
+        alone = all(sighting.alone for sighting in finished)
         if found.error is not None:
-            faults.append(printable(found.error.under(label)))
-        elif not finished:
-            faults.append(f"{label}: no usable walk: {found.tally.why_nothing()}.")
-        if all(sighting.alone for sighting in finished):
-            whole = None if found.error else mark
-            offers += [Offer(name, one.walk, one.camera, label, whole) for one in finished]
-        else:
-            faults.append(f"{label}: two people walk at once. Use a clip of {name} alone.")
+            faults.append((alone and bool(finished), printable(found.error.under(label))))
+        elif not finished and not stored[recording]:
+            faults.append((False, f"{label}: no usable walk: {found.tally.why_nothing()}."))
+        if not alone:
+            faults.append((False, f"{label}: two people walk at once. Use a clip of {name} alone."))
+            continue
+        offers += [
+            Offer(name, one.walk, one.camera, label, None if found.error else mark)
+            for one in finished
+            if not any(_overlap(one.walk, known.walk) for known in stored[recording])
+        ]
     return offers, faults
+
+
+def _overlap(*two: Walk) -> bool:
+    ends = (walk.cycles[-1].start_s + walk.cycles[-1].period_s for walk in two)
+    return max(walk.cycles[0].start_s for walk in two) < min(ends)
 
 
 def _fingerprint(source: Source) -> str | None:

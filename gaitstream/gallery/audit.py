@@ -9,6 +9,10 @@ from gaitstream.gallery.store import Gallery, from_stored, now
 Action = Literal[
     "enrol",
     "remove-walk",
+    "move-walk",
+    "keep-walk",
+    "confirm",
+    "merge",
     "rename",
     "consent",
     "expiry",

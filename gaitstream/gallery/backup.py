@@ -29,6 +29,8 @@ _MERGE = (
     """INSERT INTO main.erasures SELECT * FROM backup.erasures WHERE true
         ON CONFLICT (person_id) DO UPDATE SET cause = excluded.cause WHERE cause = 'replaced'""",
     "DELETE FROM main.erasures WHERE person_id IN (SELECT id FROM main.people)",
+    "INSERT OR IGNORE INTO main.merged SELECT * FROM backup.merged",
+    "DELETE FROM main.merged WHERE id IN (SELECT id FROM main.people)",
     "INSERT OR IGNORE INTO main.name_marks SELECT * FROM backup.name_marks",
     # This gallery's own record is the later one: it knows which were enrolled again.
     """INSERT OR IGNORE INTO main.removed_walks SELECT * FROM backup.removed_walks
@@ -67,6 +69,7 @@ def write_backup(gallery: Gallery, path: Path) -> None:
     with closing(sqlite3.connect(path, isolation_level=None)) as copy:
         copy.execute("PRAGMA journal_mode = OFF")
         copy.execute("PRAGMA secure_delete = ON")
+        copy.execute("PRAGMA foreign_keys = ON")
         copy.execute("DELETE FROM recent_walks")  # They last hours, and a backup lasts years.
         copy.execute("DELETE FROM name_marks WHERE person_id NOT IN (SELECT id FROM people)")
     audit.log(gallery, "backup")

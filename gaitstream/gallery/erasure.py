@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from datetime import date
 from typing import Literal
 
-from gaitstream.gallery import audit, clock, history, name_marks, people, removals, walks
+from gaitstream.gallery import audit, clock, history, name_marks, people, removals, revisions, walks
 from gaitstream.gallery.store import Gallery, now
 from gaitstream.redaction import ERASED, Redactor
 
@@ -45,6 +45,8 @@ class Traces:
         if near := data.get("candidates"):
             data["candidates"] = [one for one in near if one["person_id"] not in self.ids]
             doubtful |= data["candidates"] != near
+        if data.get("original", {}).get("person_id") in self.ids:
+            data["original"] = data["original"] | {"person_id": None, "reason": ERASED}
         # Where a name has no mark, any path that could be theirs has to go whole.
         blind = data["input"] and doubtful and self._blind
         data["input"] = ERASED if blind else self.redact(data["input"])
@@ -58,17 +60,21 @@ def erase(gallery: Gallery, person_ids: Collection[str], cause: Cause) -> Traces
         leaving = [people.find(gallery, person_id) for person_id in person_ids]
         theirs = [walk for person in leaving for walk in walks.walks_of(gallery, person.id)]
         tracks = [walk.track for walk in theirs if walk.track]
+        retired = [old for old, new in people.merged(gallery).items() if new in person_ids]
         for person in leaving:
+            tracks += revisions.tracks_of(gallery, person.id)
             name_marks.add(gallery, person.id, person.name, person_ids)
             if cause != "replaced":
                 removals.note(gallery, "person_id", person.id)
             gallery.db.execute("DELETE FROM people WHERE id = ?", (person.id,))
-            gallery.db.execute(
-                "REPLACE INTO erasures (person_id, time, cause) VALUES (?, ?, ?)",
-                (person.id, now(), cause),
-            )
             audit.log(gallery, "erase", person.id, cause)
-        traces = Traces(gallery, person_ids, tracks)
+        # Subscribers and backups may still know a person by an id from before a merge.
+        every_id = [*person_ids, *(retired if cause != "replaced" else ())]
+        gallery.db.executemany(
+            "REPLACE INTO erasures (person_id, time, cause) VALUES (?, ?, ?)",
+            [(person_id, now(), cause) for person_id in every_id],
+        )
+        traces = Traces(gallery, every_id, tracks)
         _scrub_rows(gallery, traces)
         gallery.advance()
         removals.synchronise(gallery)
@@ -122,6 +128,7 @@ def _scrub_rows(gallery: Gallery, traces: Traces) -> None:
     db.execute("DELETE FROM recent_walks WHERE person_id IS NULL")
     ids = [(one,) for one in traces.ids]
     db.executemany("DELETE FROM recent_walks WHERE ? IN (person_id, track)", ids)
+    db.executemany("DELETE FROM refusals WHERE person_id = ?", ids)
     for number, body in db.execute("SELECT number, body FROM events"):
         if not traces.may_be_in(body):
             continue

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitstream.gait.walk import Walk
-from gaitstream.gallery import audit, history, name_marks, people, silhouettes, walks
+from gaitstream.gallery import audit, history, name_marks, people, silhouettes, suggestions, walks
 from gaitstream.gallery.spreadsheet import to_csv
 from gaitstream.gallery.store import Gallery
 from gaitstream.redaction import Redactor, marks_of
@@ -42,13 +42,15 @@ def export_person(gallery: Gallery, person_id: str, file: IO[bytes]) -> None:
             | _add_walk(archive, f"recent/{number}", silhouettes.load_recent(gallery, track).walk)
             for number, (track,) in enumerate(gallery.db.execute(query, (person.id,)), 1)
         ]
+        ids = {person.id, *(old for old, new in people.merged(gallery).items() if new == person.id)}
         about = {
             "format": FORMAT,
             "version": VERSION,
             "person": person,
             "walks": enrolled,
             "recent_walks": recent,
-            "audit": [e for e in audit.entries(gallery) if e.person_id == person.id],
+            "audit": [e for e in audit.entries(gallery) if e.person_id in ids],
+            "refused_tracks": sorted(t for t, who in suggestions.refusals(gallery) if who in ids),
         }
         archive.writestr("person.json", to_json(about, ensure_ascii=False, indent=2))
         _add_history(archive, gallery, history.Filter(person.id), redact)
@@ -72,6 +74,11 @@ def _add_history(
     def events() -> Iterator[history.Json]:
         for event in history.everything(gallery, theirs):
             del event["data"]["candidates"]
+            if (first := event["data"].get("original")) and first["person_id"] not in (
+                None,
+                theirs.person_id,
+            ):
+                del event["data"]["original"]
             event["data"]["input"] = redact(event["data"]["input"])
             yield event
 

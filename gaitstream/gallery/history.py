@@ -9,11 +9,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from gaitstream.errors import InputError
-from gaitstream.gallery import clock, name_marks, people, rereading
+from gaitstream.gallery import clock, name_marks, people, rereading, suggestions
 from gaitstream.gallery.store import HOUR, Gallery, NotFoundError, from_stored, now, to_stored
 from gaitstream.redaction import Redactor
 from gaitstream.text import printable
@@ -58,14 +59,25 @@ class Page(NamedTuple):
     """The cursor of the following page, if there is one."""
 
 
+@dataclass(frozen=True)
+class Kept:
+    """A past walk whose silhouettes are still kept."""
+
+    alone: bool
+    """Nobody else was in view, so the walk can be learnt from."""
+
+
 def record(gallery: Gallery, events: Iterable[Event]) -> None:
     """Keep events, each once. What they say of someone no longer enrolled is left out."""
     with gallery.transaction():
         blanks = dict.fromkeys(people.names(gallery))
         erased = [(time, Redactor(marks)) for time, marks in name_marks.recently_erased(gallery)]
+        merged = people.merged(gallery)
         for event in events:
             body = event.model_dump(mode="json")
             data = body["data"]
+            if data.get("person_id") in merged:  # It was on its way during the merge.
+                data["person_id"] = merged[data["person_id"]]
             if event.type not in KEPT_TYPES or not _put_names(data, blanks):
                 continue
             recording = data.get("recording")
@@ -75,7 +87,7 @@ def record(gallery: Gallery, events: Iterable[Event]) -> None:
             for time, redact in erased if data.get("input") else ():
                 if (read_at or to_stored(event.time)) <= time:  # It was on its way at the erasure.
                     data["input"] = redact(data["input"])
-            gallery.db.execute(
+            added = gallery.db.execute(
                 """INSERT OR IGNORE INTO events
                     (id, time, kind, camera, person_id, body, recording, read_at)
                     VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
@@ -90,6 +102,8 @@ def record(gallery: Gallery, events: Iterable[Event]) -> None:
                     read_at,
                 ),
             )
+            if added.rowcount and _kind_of(body) == "unknown":
+                suggestions.from_verdict(gallery, data)
 
 
 def _kind_of(event: Json) -> str:
@@ -122,6 +136,14 @@ def page(
     events = [json.loads(body) for _, _, body in rows[:limit]]
     following = "{}_{}".format(*rows[limit - 1]) if len(rows) > limit else None
     return Page([event for event in events if _put_names(event["data"], names)], following)
+
+
+def with_names(gallery: Gallery, bodies: Iterable[str]) -> list[Json]:
+    """Return stored events with people's present names."""
+    events, names = list(map(json.loads, bodies)), people.names(gallery)
+    for event in events:
+        _put_names(event["data"], names)
+    return events
 
 
 def everything(gallery: Gallery, where: Filter | None = None) -> Iterator[Json]:
@@ -172,11 +194,18 @@ def full_track(gallery: Gallery, prefix: str) -> str:
     return str(rows[0][0])
 
 
-def kept_tracks(gallery: Gallery, tracks: Iterable[str]) -> dict[str, bool]:
-    """Map those of `tracks` that still have silhouettes to whether the walker was alone."""
+def refuse_missed(gallery: Gallery, track: str) -> None:
+    if gallery.value("SELECT 1 FROM events WHERE id = ?", f"{printable(track)}-missed"):
+        raise NotFoundError(
+            f"Track {printable(track)} gave no usable gait, so it has no silhouettes."
+        )
+
+
+def kept_tracks(gallery: Gallery, tracks: Iterable[str]) -> dict[str, Kept]:
+    """Return those of `tracks` that still have silhouettes."""
     query = "SELECT track, alone FROM recent_walks WHERE track IN (SELECT value FROM json_each(?))"
     rows = gallery.db.execute(query, (json.dumps(list(tracks)),))
-    return {track: bool(alone) for track, alone in rows}
+    return {track: Kept(bool(alone)) for track, alone in rows}
 
 
 def expire(gallery: Gallery, settings: Settings | None = None) -> None:
@@ -204,11 +233,13 @@ def _delete(gallery: Gallery, table: str, condition: str, before: int) -> None:
 def _put_names(data: Json, names: Mapping[str, str | None]) -> bool:
     """Set the names in an event's data. Return False if its walker is not among them."""
     if "candidates" in data:
-        data["candidates"] = [
-            candidate | {"person": names[candidate["person_id"]]}
-            for candidate in data["candidates"]
-            if candidate["person_id"] in names
-        ]
+        near: dict[str, Json] = {}
+        for candidate in data["candidates"]:  # A merge may have left a person in twice.
+            if (id_ := candidate["person_id"]) in names:
+                near.setdefault(id_, candidate | {"person": names[id_]})
+        data["candidates"] = list(near.values())
+    if original := data.get("original"):
+        original["person"] = names.get(original["person_id"])
     if person_id := data.get("person_id"):
         data["person"] = names.get(person_id)
     return not person_id or person_id in names

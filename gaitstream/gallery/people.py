@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from gaitstream.errors import InputError
 from gaitstream.gallery import audit, name_marks
-from gaitstream.gallery.names import MAX_NOTE_LENGTH, clean_name, name_key
+from gaitstream.gallery.names import MAX_NOTE_LENGTH, clean_name, matches, name_key, search_key
 from gaitstream.gallery.store import ConflictError, Gallery, NotFoundError, from_stored, now
 from gaitstream.text import clean_text, printable
 
@@ -18,6 +18,14 @@ _SELECT = """
     FROM people LEFT JOIN walks ON person_id = people.id
     WHERE {} GROUP BY people.id ORDER BY name_key
 """
+
+
+class NameTakenError(ConflictError):
+    """The name is that of the person `person_id`."""
+
+    def __init__(self, message: str, person_id: str | None) -> None:
+        super().__init__(message)
+        self.person_id = person_id
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,15 @@ class Person:
     cameras: list[str]
 
 
-def everyone(gallery: Gallery) -> list[Person]:
-    """Return the enrolled people, by name."""
-    return _select(gallery, "true")
+def everyone(gallery: Gallery, search: str = "") -> list[Person]:
+    """Return the enrolled people whose names match `search`, by name."""
+    found = (person for person in _select(gallery, "true") if matches(person.name, search))
+    return sorted(found, key=lambda person: search_key(person.name))
+
+
+def merged(gallery: Gallery) -> dict[str, str]:
+    """Map each id that a merge has retired to its person's present id."""
+    return dict(gallery.db.execute("SELECT id, person_id FROM merged"))
 
 
 def names(gallery: Gallery) -> dict[str, str]:
@@ -78,8 +92,9 @@ def add(gallery: Gallery, person_id: str, name: str) -> None:
 def rename(gallery: Gallery, person_id: str, name: str) -> None:
     name = clean_name(name)
     with gallery.lock(), gallery.transaction():
-        if id_of(gallery, name) not in (None, person_id):
-            raise ConflictError(f"Someone else is already enrolled as {name}.")
+        if (other := id_of(gallery, name)) not in (None, person_id):
+            advice = "If they are one person, `gaitstream people merge` makes them so."
+            raise NameTakenError(f"Someone else is already enrolled as {name}. {advice}", other)
         name_marks.add(gallery, person_id, find(gallery, person_id).name)
         _update(gallery, person_id, name=name, name_key=name_key(name))
         gallery.advance()

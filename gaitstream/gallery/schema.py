@@ -149,6 +149,41 @@ _VERSION_2 = (
         interrupted INTEGER NOT NULL
     )""",
     "CREATE INDEX files_read_by_age ON files_read (read_at)",
+    # A person has said that the walk is right, whatever the advice.
+    "ALTER TABLE walks ADD COLUMN checked INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX walks_by_track ON walks (track) WHERE track IS NOT NULL",
+    # The ids that merges have retired, and whose they are now.
+    "CREATE TABLE merged (id TEXT PRIMARY KEY, person_id TEXT NOT NULL)",
+    # Revised walks whose `walk.revised` is not in Redis yet: see revisions.py.
+    """CREATE TABLE unsent_revisions (
+        event_id TEXT PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
+        made_by TEXT NOT NULL,
+        time INTEGER NOT NULL
+    )""",
+    # What a review asks, and its "no" answers: see suggestions.py.
+    """CREATE TABLE suggestions (
+        track TEXT PRIMARY KEY REFERENCES recent_walks ON DELETE CASCADE,
+        person_id TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        event_id TEXT NOT NULL UNIQUE REFERENCES events (id) ON DELETE CASCADE,
+        suggested_by TEXT,
+        reach INTEGER NOT NULL,
+        margin REAL NOT NULL
+    )""",
+    """CREATE INDEX suggestions_by_person
+        ON suggestions (person_id, suggested_by IS NULL, reach DESC, margin DESC)""",
+    """CREATE TABLE refusals (
+        track TEXT NOT NULL REFERENCES recent_walks ON DELETE CASCADE,
+        person_id TEXT NOT NULL,
+        PRIMARY KEY (track, person_id)
+    )""",
+    # The walks that the model `rejudged_with` has yet to see: see second_looks.py.
+    "ALTER TABLE gallery ADD COLUMN rejudged_with TEXT",
+    """CREATE TABLE second_looks (
+        track TEXT PRIMARY KEY REFERENCES recent_walks ON DELETE CASCADE,
+        camera TEXT NOT NULL,
+        day TEXT NOT NULL,
+        time INTEGER NOT NULL
+    )""",
 )
 
 STEPS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)

@@ -3,7 +3,8 @@
 They have a module of their own so that listing people and events does not import numpy.
 """
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from hashlib import sha256
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from gaitstream.errors import SetupError
 from gaitstream.gait.packing import pack_walk, unpack_walk
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gait.walk import Walk
+from gaitstream.gallery.history import refuse_missed
 from gaitstream.gallery.store import Gallery, NotFoundError, from_stored, now, to_stored
 from gaitstream.gallery.walks import column_of
 from gaitstream.recognition.verdict import EnrolledWalk
@@ -36,7 +38,8 @@ def add(
     """Store a walk. The caller logs the enrolment and advances the generation."""
     walk = enrolled.walk
     gallery.db.execute(
-        "INSERT INTO walks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        """INSERT INTO walks (id, person_id, camera, source, direction, cycles, enrolled_at, track,
+            recording, digest, packed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             enrolled.walk_id or None,
             enrolled.person_id,
@@ -104,11 +107,18 @@ def keep_recent(gallery: Gallery, sighting: Sighting, person_id: str | None = No
 
 def load_recent(gallery: Gallery, track: str) -> RecentWalk:
     """Return a walk whose silhouettes are still kept, or raise NotFoundError."""
-    query = "SELECT packed, camera, alone, time FROM recent_walks WHERE track = ?"
-    for packed, camera, alone, time in gallery.db.execute(query, (printable(track),)).fetchall():
-        return RecentWalk(track, unpack_walk(packed), camera, bool(alone), from_stored(time))
-    if gallery.value("SELECT 1 FROM events WHERE id = ?", f"{printable(track)}-missed"):
-        raise NotFoundError(
-            f"Track {printable(track)} gave no usable gait, so it has no silhouettes."
-        )
+    for recent in load_kept(gallery, [printable(track)]):
+        return recent
+    refuse_missed(gallery, track)
     raise NotFoundError(f"The silhouettes of track {printable(track)} are no longer kept.")
+
+
+def load_kept(gallery: Gallery, tracks: Sequence[str]) -> list[RecentWalk]:
+    """Return those of `tracks` that still have silhouettes, oldest first."""
+    query = """SELECT track, packed, camera, alone, time FROM recent_walks
+        WHERE track IN (SELECT value FROM json_each(?))"""
+    found = (
+        RecentWalk(track, unpack_walk(packed), camera, bool(alone), from_stored(time))
+        for track, packed, camera, alone, time in gallery.db.execute(query, (json.dumps(tracks),))
+    )
+    return sorted(found, key=lambda recent: recent.ended_at)

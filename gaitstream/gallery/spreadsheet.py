@@ -27,6 +27,9 @@ COLUMNS = (
     "local_time",
     "start_s",
     "end_s",
+    "by",
+    "original_person",
+    "original_reason",
 )
 """New columns go at the end. Candidates are left out: a near miss is no identification."""
 CHUNK_CHARACTERS = 65_536
@@ -57,6 +60,7 @@ def to_csv(events: Iterable[history.Json], zone: tzinfo | None = None) -> Iterat
     for event in events:
         local = datetime.fromisoformat(event["time"]).astimezone(zone)
         fields = event | event["data"] | {"local_time": local.isoformat(" ")[:19]}
+        fields |= {f"original_{key}": value for key, value in fields.get("original", {}).items()}
         if zone:
             fields["time"] = local.isoformat()
         writer.writerow([as_text(fields.get(column)) for column in COLUMNS])

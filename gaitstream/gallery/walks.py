@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from gaitstream.gallery import audit, removals
+from gaitstream.gallery import audit, removals, revisions
 from gaitstream.gallery.store import Gallery, NotFoundError, from_stored
 
 MAX_ID = 2**63 - 1
@@ -39,6 +39,42 @@ def from_recording(gallery: Gallery, recording: str) -> list[int]:
     """Return the ids of the walks that came from the file with this fingerprint."""
     rows = gallery.db.execute("SELECT id FROM walks WHERE recording = ?", (recording,))
     return [walk_id for (walk_id,) in rows]
+
+
+def from_track(gallery: Gallery, track: str) -> int | None:
+    """Return the id of the walk that was enrolled from this past walk, if one was."""
+    found: int | None = gallery.value("SELECT id FROM walks WHERE track = ?", track)
+    return found
+
+
+def with_digest(gallery: Gallery, digest: str) -> int | None:
+    found: int | None = gallery.value("SELECT id FROM walks WHERE digest = ?", digest)
+    return found
+
+
+def move(gallery: Gallery, walk_id: int, person_id: str) -> None:
+    """Give a walk to this person, and with it the past walk that it was enrolled from."""
+    with gallery.lock(), gallery.transaction():
+        if (owner := column_of(gallery, "person_id", walk_id)) == person_id:
+            return
+        query = "UPDATE walks SET person_id = ?, checked = 0 WHERE id = ?"
+        gallery.db.execute(query, (person_id, walk_id))
+        if track := gallery.value("SELECT track FROM walks WHERE id = ?", walk_id):
+            revisions.confirm(gallery, track, person_id)
+        gallery.advance()
+        for concerned in (owner, person_id):
+            audit.log(gallery, "move-walk", concerned, f"walk {walk_id}")
+
+
+def keep(gallery: Gallery, walk_id: int) -> None:
+    """Note that a walk is right, so that the advice stops doubting it."""
+    with gallery.transaction():
+        audit.log(gallery, "keep-walk", column_of(gallery, "person_id", walk_id), f"walk {walk_id}")
+        gallery.db.execute("UPDATE walks SET checked = 1 WHERE id = ?", (walk_id,))
+
+
+def checked(gallery: Gallery) -> set[int]:
+    return {walk_id for (walk_id,) in gallery.db.execute("SELECT id FROM walks WHERE checked")}
 
 
 def remove(gallery: Gallery, walk_id: int) -> None:

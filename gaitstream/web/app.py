@@ -14,12 +14,13 @@ from fastapi.security import HTTPBearer
 from gaitstream import __version__
 from gaitstream.bus.connection import BUS_ERRORS
 from gaitstream.errors import InputError, SetupError
+from gaitstream.gallery.people import NameTakenError
 from gaitstream.gallery.store import ConflictError, NotFoundError
 from gaitstream.settings.root import Settings
 from gaitstream.text import printable
 from gaitstream.web.cancelling import REMEMBERED_TICKETS
 from gaitstream.web.guard import Guard
-from gaitstream.web.routes import events, history, live, people, status
+from gaitstream.web.routes import events, history, live, people, review, status
 from gaitstream.web.schemas import Problem
 from gaitstream.web.token import api_token
 
@@ -65,7 +66,7 @@ def _api() -> APIRouter:
         dependencies=[Depends(HTTPBearer())],  # Puts the token in the schema. Guard checks it.
         responses={"4XX": problem, "5XX": problem},
     )
-    for module in (people, history, events, live, status):
+    for module in (people, history, review, events, live, status):
         api.include_router(module.router, prefix="/api")
     api.add_api_route("/metrics", status.metrics, tags=["status"], response_class=PlainTextResponse)
     return api
@@ -78,4 +79,9 @@ async def _refuse(status_code: int, _: Request, error: Exception) -> JSONRespons
         where = ".".join(part for part in fault["loc"][1:] if isinstance(part, str))
         message = PLAINER.get(fault["type"], fault["msg"].removeprefix("Value error, "))
         detail = f"{where or fault['loc'][0]}: {message}."
-    return JSONResponse({"detail": printable(detail)}, status_code)
+    problem = Problem(detail=printable(detail))
+    if isinstance(error, NameTakenError):
+        problem.person_id = error.person_id
+    if isinstance(error, people.NothingEnrolledError):
+        problem.taken = error.taken or None
+    return JSONResponse(problem.model_dump(exclude_none=True), status_code)

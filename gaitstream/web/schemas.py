@@ -1,12 +1,17 @@
 """The bodies of the API's requests and answers, from which /openapi.json is made."""
 
 from datetime import date
+from typing import Literal, Self
 
 from fastapi import UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from gaitstream.events import CameraEvent, MissedEvent, WalkEvent
+from gaitstream.enrolment import answers
+from gaitstream.enrolment.changes import Taken
+from gaitstream.events import CameraEvent, MissedEvent, RevisedData, WalkData, WalkEvent
+from gaitstream.gallery.history import Kept
 from gaitstream.gallery.people import Person
+from gaitstream.gallery.review import Group
 from gaitstream.workers.health import Health
 
 
@@ -23,6 +28,10 @@ class Question(BaseModel):
 class Problem(Answer):
     detail: str
     """What was wrong and what to do next, in one line."""
+    person_id: str | None = None
+    """If a name is in use: whose it is."""
+    taken: list[Taken] | None = None
+    """If nothing could be enrolled: the walks that are someone else's."""
 
 
 class About(Answer):
@@ -56,11 +65,33 @@ class ChangedPerson(Changed):
     person: Person
 
 
+class Merge(Question):
+    into: str
+    """The id of the person who stays."""
+
+
+class WalkChange(Question):
+    person_id: str | None = None
+    """Give the walk to this person."""
+    checked: Literal[True] | None = None
+    """The walk is right, so the advice is to stop doubting it."""
+
+
 class Enrolee(Question):
-    name: str
+    name: str | None = None
     """A new name makes a new person. An enrolled one adds to that person."""
+    new: bool = False
+    """Refuse a name that is enrolled."""
+    person_id: str | None = None
+    """In place of `name`: add to this person, whatever they are called by now."""
     consent: str | None = None
     expires_on: date | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.name is None) == (self.person_id is None):
+            raise ValueError("Give one of name and person_id")
+        return self
 
 
 class Upload(Enrolee):
@@ -70,18 +101,54 @@ class Upload(Enrolee):
     """Any text that is unique to this upload, by which it can be cancelled."""
 
 
-class KeptWalk(Answer):
-    alone: bool
-    """Nobody else was in view, so the walk can be enrolled."""
+class Said(Question):
+    tracks: list[str] = Field(min_length=1, max_length=1000)
+    answer: answers.Answer
+    """`undo` takes back every answer about the walks, or with `person_id`, a `no` to them."""
+    person_id: str | None = None
+
+    @model_validator(mode="after")
+    def _about_someone(self) -> Self:
+        if self.answer != "undo" and (self.person_id is None) != (self.answer == "nobody"):
+            raise ValueError("Give person_id with yes and no, and leave it out with nobody")
+        return self
+
+
+class ReviewPage(Answer):
+    waiting: int
+    groups: list[Group]
+
+
+class Someone(Answer):
+    person_id: str | None
+    person: str | None
+
+
+class Original(Someone):
+    reason: str | None
+    score: float
+    threshold: float
+    model: str
+
+
+class CorrectedData(RevisedData):
+    original: Original
+    """The verdict that the walk first had."""
+
+
+class PastWalk(WalkEvent):
+    data: CorrectedData | WalkData = Field(union_mode="left_to_right")
 
 
 class HistoryPage(Answer):
-    events: list[WalkEvent | MissedEvent | CameraEvent]
+    events: list[PastWalk | MissedEvent | CameraEvent]
     """Newest first, with people's present names."""
     next: str | None
     """The `cursor` of the following page; null on the last."""
-    kept: dict[str, KeptWalk]
+    kept: dict[str, Kept]
     """The tracks on this page whose silhouettes are still kept."""
+    likely: dict[str, Someone]
+    """Whom a review would ask about, for the unknown ones among those."""
 
 
 class Track(Answer):

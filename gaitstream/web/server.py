@@ -12,7 +12,9 @@ from functools import partial
 import uvicorn
 
 from gaitstream.enrolment.erasure import finish_unattended
+from gaitstream.enrolment.rejudging import PATIENCE_S, rejudge
 from gaitstream.errors import SetupError
+from gaitstream.gallery import second_looks, site
 from gaitstream.gallery.store import Gallery
 from gaitstream.settings.api import ApiSettings
 from gaitstream.settings.root import Settings
@@ -57,16 +59,19 @@ def serve(settings: Settings, stop: threading.Event | None = None) -> None:
         pass  # A gallery that cannot be used is reported now, not at each request.
     logging.getLogger("uvicorn.error").addFilter(_is_news)
     server = _Server(settings, stop or threading.Event())
-    upkeep = repeating(partial(_finish_erasures, settings), UPKEEP_S)
+    upkeep = repeating(partial(_keep_up, settings), UPKEEP_S)
     with _listen(settings.api) as listener, uploads.holding(), upkeep:
         _announce(settings)
         server.run([listener])
 
 
-def _finish_erasures(settings: Settings) -> None:
+def _keep_up(settings: Settings) -> None:
+    """Do the erasing and the judging again that no service is there to do."""
     with suppress(SetupError), Gallery.open() as gallery:  # A request reports a bad gallery.
         if left := finish_unattended(gallery, settings):
             log.warning("%s", left)
+        if second_looks.count(gallery) and not site.running_service():
+            rejudge(gallery, settings, PATIENCE_S)
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -4,13 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from gaitstream.bus.models import NamedModel
-from gaitstream.events import Clothing, NamedCandidate, WalkData, WalkEvent, camera_source
+from gaitstream.events import (
+    SCORE_DIGITS,
+    Clothing,
+    NamedCandidate,
+    WalkData,
+    WalkEvent,
+    camera_source,
+)
 from gaitstream.gait.sighting import Sighting
 from gaitstream.recognition.verdict import Verdict
 from gaitstream.workers.passages import passage_fields
-
-SCORE_DIGITS = 4
-"""Decimals kept of a score. Beyond them machines differ."""
 
 
 def walk_event(

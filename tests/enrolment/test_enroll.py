@@ -167,3 +167,15 @@ def test_wrong_usage_is_one_line(arguments, cause):
     (line,) = gaitstream("enroll", *arguments, status=2).stderr.splitlines()
     assert cause in line
     assert "secret" not in line
+
+
+def test_enrolling_under_a_name_in_use_asks_and_never_changes_the_terms(gallery, tmp_path):
+    enrolled(gallery, "Sam", 1, consent="Form 1")
+    clip = folder(tmp_path / "walk", 2)
+    command = ("enroll", "sam", clip, "--consent", "Form 2", "--expires", "2999-01-01")
+    before = contents(gallery)
+    assert "same Sam?" in gaitstream(*command, input="n\n", status=1).stderr
+    assert contents(gallery) == before
+    assert "left as they were" in gaitstream(*command, "--yes").stdout
+    person = people.find(gallery, "Sam")
+    assert (person.walks, person.consent, person.expires_on) == (3, "Form 1", None)

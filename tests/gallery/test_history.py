@@ -110,7 +110,7 @@ def test_events_last_30_days_and_silhouettes_24_hours(gallery, settings):
     history.expire(gallery, settings)
     tracks = [one.track for one in seen]
     assert [one["data"]["track"] for one in history.everything(gallery)] == tracks[:3]
-    assert history.kept_tracks(gallery, tracks) == {tracks[0]: True}
+    assert list(history.kept_tracks(gallery, tracks)) == tracks[:1]
     assert (silhouettes.load_recent(gallery, tracks[0]).walk.gei == seen[0].walk.gei).all()
     with pytest.raises(NotFoundError):
         silhouettes.load_recent(gallery, tracks[1])

@@ -50,13 +50,13 @@ def enrolled(gallery, name, who, takes=2, settings=None, **terms):
     return people.find(gallery, name).id
 
 
-def sighting(who=9, take=0, *, camera="hall", age=timedelta(0), input=None, alone=True):
+def sighting(who=9, take=0, *, camera="hall", age=timedelta(0), input=None, alone=True, shown=None):
     ended = datetime.now(UTC) - age
     return Sighting(
         track=uuid4().hex,
         sequence=1,
         last=True,
-        walk=walk(who, take),
+        walk=shown or walk(who, take),
         cycles=2,
         camera=camera,
         input=input,

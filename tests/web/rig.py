@@ -19,7 +19,8 @@ from tests.support.needs import free_port, program, wait_for
 
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 PATIENCE_S = 60
-PAINTED = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(v => v % 255)"
+PAINTED = """c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data
+    .some((value, index) => value && index % 4 == 0)"""
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
 

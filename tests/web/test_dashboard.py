@@ -125,9 +125,10 @@ def test_the_timeline_explains_filters_pages_and_exports(page, api, gallery):
         expect(rows.first).to_contain_text(words)
     expect_picture(rows.first)
     expect(rows.first.locator(".part.used")).to_have_count(1)
-    expect(rows.nth(1)).to_contain_text(re.compile("Unknown.*Not close enough.*Not alone"))
-    expect(rows.nth(1)).not_to_contain_text(AWKWARD)
-    expect(page.get_by_role("button", name="This was")).to_have_count(1)
+    expect(rows.nth(1)).to_contain_text(re.compile("Unknown.*Not close enough.*Was it"))
+    expect(rows.nth(1)).to_contain_text(AWKWARD)
+    expect(rows.nth(2)).to_contain_text("add walks of them")
+    expect(page.get_by_role("button", name="This was")).to_have_count(30)
 
     press(page, "Show earlier walks")
     expect(rows).to_have_count(35)
@@ -229,11 +230,11 @@ def test_every_reason_and_kind_of_advice_has_words():
 
 def test_no_page_is_wider_than_a_small_phone(browser, live_api, bus, gallery):
     long = "W" * 120
-    rig.walked(gallery, made.enrolled(gallery, long, 1), camera=long)
+    rig.walked(gallery, near=[made.enrolled(gallery, long, 1)], camera=long)
     phone = {"viewport": {"width": 320, "height": 640}, "color_scheme": "dark"}
     with rig.cameras(bus, {long: {"status": "up"}}), rig.tab(browser, **phone) as page:
         visit(page, live_api)
-        for name in ("Live", "Walks", "Health", "People"):
+        for name in ("Live", "Review", "Walks", "Health", "People"):
             go(page, name)
             expect(page.locator("#view")).to_contain_text(long)
             assert page.evaluate("document.documentElement.scrollWidth") == 320, name

@@ -13,7 +13,10 @@ import cv2
 import numpy as np
 import pytest
 
+from gaitstream.enrolment.changes import Offer, enrol
 from gaitstream.gallery import people
+from gaitstream.synthetic.scene import Passage, Scene
+from gaitstream.synthetic.video import film
 from tests.support import made
 from tests.support.made import AWKWARD
 from tests.support.needs import wait_for
@@ -124,6 +127,33 @@ def test_search_and_order_ignore_accents_and_punctuation(api, gallery):
     typed = ["anne marie", "EMIL", "o'brien", "soren", "weiss", "zoe", "李"]
     assert list(map(found, typed)) == [[name] for name in names]
     assert found("%") == []
+
+
+def test_a_removed_pass_comes_back_and_a_damaged_file_says_that_it_was_used(api, tmp_path):
+    passages = [Passage(made.body(1), start_s=s, rightwards=s > 2) for s in (1, 8)]
+    video = film(tmp_path / "two.ts", Scene(tuple(passages), size=(320, 180))).read_bytes()
+    result = upload(api, ("two.ts", video)).json()
+    assert result["used"] == {"two.ts": 2}
+    api.delete("/api/walks/1")
+    again = upload(api, ("two.ts", video)).json()
+    assert (again["used"], len(again["repeated"])) == ({"two.ts": 1}, 1)
+
+    api.delete(f"/api/people/{result['added'][0]['person']['id']}")
+    spoilt = video[: len(video) * 3 // 4] + bytes(8000) + video[len(video) * 3 // 4 + 8000 :]
+    result = upload(api, ("spoilt.ts", spoilt), ("text.ts", b"text")).json()
+    assert (list(result["used"]), result["damaged"]) == (["spoilt.ts"], result["refused"][:1])
+
+
+def test_a_warning_about_a_walk_can_be_dismissed(api, gallery, settings):
+    person_id = made.enrolled(gallery, "one", 1, takes=4)
+    enrol(gallery, settings, [Offer("one", made.walk(2))])
+
+    def doubted():
+        return [one["walk_id"] for one in api.get("/api/advice").json() if one["walk_id"]]
+
+    assert doubted() == [5]
+    assert api.patch("/api/walks/5", json={"checked": True}).is_success
+    assert (doubted(), people.find(gallery, person_id).walks) == ([], 5)
 
 
 def test_a_change_is_made_whole_or_not_at_all(api, gallery):

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from threading import Event
 from typing import Annotated
 
+import numpy as np
 from fastapi import Depends, Request, Response
 
 from gaitstream.bus.connection import Bus, connect
 from gaitstream.enrolment.models import refuse_another_site
+from gaitstream.extraction.assembly import MIRRORED
 from gaitstream.gait.walk import Walk
 from gaitstream.gallery import erasure, history
 from gaitstream.gallery.export import png
@@ -21,6 +23,14 @@ class PngResponse(Response):
 
 def gei_of(walk: Walk) -> PngResponse:
     return PngResponse(png(walk.gei))
+
+
+def silhouettes_of(walk: Walk) -> PngResponse:
+    """Answer with the last cycle's frames side by side, facing the way that the walker went."""
+    cycle = walk.cycles[-1]
+    frames = cycle.silhouettes[:, :, ::-1] if walk.direction in MIRRORED else cycle.silhouettes
+    seconds = {"Gaitstream-Seconds": f"{cycle.period_s:.3f}"}
+    return PngResponse(png(np.hstack(list(frames))), headers=seconds)
 
 
 def attachment(file_name: str) -> dict[str, str]:

@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from gaitstream.enrolment.changes import Enrolment, Terms, enrol_recent
-from gaitstream.gallery import history, silhouettes
+from gaitstream.gallery import history, silhouettes, suggestions
 from gaitstream.gallery.spreadsheet import history_csv
 from gaitstream.web import schemas
 from gaitstream.web.routes.common import (
@@ -20,8 +20,9 @@ from gaitstream.web.routes.common import (
     StreamedGallery,
     attachment,
     gei_of,
+    silhouettes_of,
 )
-from gaitstream.web.routes.people import enrolled
+from gaitstream.web.routes.people import enrolled, name_of
 
 MAX_PAGE = 500
 """Events on a page: about 400 kB of JSON. The CSV has no limit."""
@@ -77,10 +78,13 @@ def read_history(query: Annotated[Paging, Query()], gallery: OpenGallery) -> sch
     """A page of finished walks, missed ones, and changes of a camera's state."""
     events, following = history.page(gallery, query.where(), query.cursor, query.limit)
     tracks = [event["data"]["track"] for event in events if "track" in event["data"]]
-    kept = {
-        track: {"alone": alone} for track, alone in history.kept_tracks(gallery, tracks).items()
+    likely = {
+        track: {"person_id": person_id, "person": name}
+        for track, (person_id, name) in suggestions.likely(gallery, tracks).items()
     }
-    return schemas.HistoryPage.model_validate({"events": events, "next": following, "kept": kept})
+    kept = history.kept_tracks(gallery, tracks)
+    page = {"events": events, "next": following, "kept": kept, "likely": likely}
+    return schemas.HistoryPage.model_validate(page)
 
 
 @router.get("/history.csv", response_class=CsvResponse)
@@ -102,10 +106,18 @@ def recent_gei(track: str, gallery: OpenGallery) -> PngResponse:
     return gei_of(silhouettes.load_recent(gallery, track).walk)
 
 
+@router.get("/history/{track}/silhouettes.png", response_class=PngResponse)
+def recent_silhouettes(track: str, gallery: OpenGallery) -> PngResponse:
+    """One gait cycle of a recent walk, as square frames side by side."""
+    return silhouettes_of(silhouettes.load_recent(gallery, track).walk)
+
+
 @router.post("/history/{track}/enroll")
 def enroll_recent(
     track: str, who: schemas.Enrolee, gallery: OpenGallery, settings: AppSettings
 ) -> Enrolment:
     """Enrol a recent walk under a name. If someone else was in view, the answer is 409."""
     terms = Terms(who.consent, who.expires_on)
-    return enrolled(enrol_recent(gallery, settings, who.name, [track], terms))
+    with gallery.lock():
+        name = name_of(who, gallery)
+        return enrolled(enrol_recent(gallery, settings, name, [track], terms, who.person_id))

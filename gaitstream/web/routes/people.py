@@ -13,7 +13,7 @@ from gaitstream.enrolment.files import enrol_files
 from gaitstream.errors import InputError
 from gaitstream.gallery import people, silhouettes, walks
 from gaitstream.gallery.export import export_person
-from gaitstream.gallery.names import matches, search_key
+from gaitstream.gallery.people import NameTakenError
 from gaitstream.gallery.store import Gallery, NotFoundError
 from gaitstream.recognition.advice import Advice
 from gaitstream.settings.root import Settings
@@ -25,6 +25,7 @@ from gaitstream.web.routes.common import (
     PngResponse,
     attachment,
     gei_of,
+    silhouettes_of,
 )
 
 UPLOAD_CAMERA = "upload"
@@ -34,6 +35,12 @@ router = APIRouter(tags=["people"])
 
 class ZipResponse(Response):
     media_type = "application/zip"
+
+
+class NothingEnrolledError(InputError):
+    def __init__(self, result: Enrolment) -> None:
+        super().__init__(" ".join(result.refused))
+        self.taken = result.taken
 
 
 @dataclass
@@ -54,8 +61,7 @@ class AdviceCache:
 @router.get("/people")
 def list_people(gallery: OpenGallery, search: str = "") -> list[people.Person]:
     """Everyone who is enrolled, by name. `search` ignores case, accents and punctuation."""
-    found = [person for person in people.everyone(gallery) if matches(person.name, search)]
-    return sorted(found, key=lambda person: search_key(person.name))
+    return people.everyone(gallery, search)
 
 
 @router.post("/people")
@@ -67,15 +73,17 @@ def enroll(
 ) -> Enrolment:
     """Enrol a person from videos, which are not kept. With no usable walk, the answer is 422."""
     go_on = cancelling.check_for(request, upload.ticket)
+    name = name_of(upload, gallery)
     with uploads.stored(upload.videos) as labels:
         result = enrol_files(
             gallery,
             settings,
-            [(upload.name, Source(UPLOAD_CAMERA, "file", path)) for path in labels],
+            [(name, Source(UPLOAD_CAMERA, "file", path)) for path in labels],
             changes.Terms(upload.consent, upload.expires_on),
+            person_id=upload.person_id,
             labels=labels,
             on_progress=lambda _: go_on(),
-            on_fit=go_on,
+            before_saving=lambda: (go_on(), name_of(upload, gallery)),
         )
     return enrolled(result)
 
@@ -87,10 +95,21 @@ async def cancel_upload(ticket: str, request: Request) -> schemas.Changed:
     return schemas.Changed(warning=None)
 
 
+def name_of(who: schemas.Enrolee, gallery: Gallery) -> str:
+    """Return the name to enrol under. Raise if its person is gone, or may be someone else."""
+    if who.name is None:
+        return people.find(gallery, str(who.person_id)).name
+    terms, person = changes.Terms(who.consent, who.expires_on), changes.namesake(gallery, who.name)
+    if person and (who.new or terms.differ_from(person)):
+        advice = "To add to them, send their person_id. Someone else needs a name of their own."
+        raise NameTakenError(f"{person.name} is already enrolled. {advice}", person.id)
+    return who.name
+
+
 def enrolled(result: Enrolment) -> Enrolment:
-    """Return what came of an enrolment, or raise InputError if all of it was refused."""
+    """Return what came of an enrolment, or raise if all of it was refused."""
     if not (result.added or result.repeated):
-        raise InputError(" ".join(result.refused))
+        raise NothingEnrolledError(result)
     return result
 
 
@@ -98,7 +117,7 @@ def enrolled(result: Enrolment) -> Enrolment:
 def list_advice(request: Request, gallery: OpenGallery, settings: AppSettings) -> list[Advice]:
     """What would make each person's enrolment better. Someone with none is well enrolled."""
     cache: AdviceCache = request.app.state.advice
-    return cache.get(gallery, settings)
+    return changes.unchecked(gallery, cache.get(gallery, settings))
 
 
 @router.get("/people/{person_id}")
@@ -132,6 +151,15 @@ def forget_person(person_id: str, gallery: OpenGallery, settings: AppSettings) -
     return schemas.Changed(warning=erasure.forget(gallery, settings, person.id))
 
 
+@router.post("/people/{person_id}/merge")
+def merge_person(
+    person_id: str, merge: schemas.Merge, gallery: OpenGallery, settings: AppSettings
+) -> schemas.ChangedPerson:
+    """Give all of this person's to another, who is the same. It cannot be undone."""
+    warning = changes.merge(gallery, settings, person_id, merge.into)
+    return schemas.ChangedPerson(person=show_person(merge.into, gallery), warning=warning)
+
+
 @router.get("/people/{person_id}/export", response_class=ZipResponse)
 def export(person_id: str, gallery: OpenGallery) -> ZipResponse:
     """Everything that is held on a person, as a ZIP of JSON, CSV and PNG files."""
@@ -158,6 +186,25 @@ def list_walks(person_id: str, gallery: OpenGallery) -> list[walks.WalkRecord]:
 def enrolled_gei(walk_id: int, gallery: OpenGallery) -> PngResponse:
     """The gait energy image of an enrolled walk."""
     return gei_of(silhouettes.load_walk(gallery, walk_id))
+
+
+@router.get("/walks/{walk_id}/silhouettes.png", response_class=PngResponse)
+def enrolled_silhouettes(walk_id: int, gallery: OpenGallery) -> PngResponse:
+    """One gait cycle of an enrolled walk, as square frames side by side."""
+    return silhouettes_of(silhouettes.load_walk(gallery, walk_id))
+
+
+@router.patch("/walks/{walk_id}")
+def change_walk(
+    walk_id: int, change: schemas.WalkChange, gallery: OpenGallery, settings: AppSettings
+) -> schemas.Changed:
+    """Give an enrolled walk to someone else, or say that it is right."""
+    warning = None
+    if change.person_id is not None:
+        warning = changes.move_walk(gallery, settings, walk_id, change.person_id)
+    if change.checked:
+        walks.keep(gallery, walk_id)
+    return schemas.Changed(warning=warning)
 
 
 @router.delete("/walks/{walk_id}")

@@ -11,9 +11,11 @@ const SILENT = "gaitstream does not answer. Restart it if this goes on.";
 const GATEWAY_FAULTS = [502, 504];
 
 export class ApiError extends Error {
-  constructor(status, message) {
+  /** `problem` is the answer's whole body. */
+  constructor(status, message, problem) {
     super(message);
     this.status = status;
+    this.problem = problem ?? {};
   }
 }
 
@@ -40,7 +42,7 @@ export function query(values) {
 function refusal(status, body) {
   if (status === 401) dispatchEvent(new Event("unauthorized"));
   if (GATEWAY_FAULTS.includes(status)) return new ApiError(0, UNREACHABLE);
-  return new ApiError(status, body?.detail ?? `The server answered with error ${status}.`);
+  return new ApiError(status, body?.detail ?? `The server answered with error ${status}.`, body);
 }
 
 export async function request(route, { headers, ...options } = {}) {

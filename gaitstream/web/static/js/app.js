@@ -13,7 +13,9 @@ import { health } from "./views/health.js";
 import { live } from "./views/live.js";
 import { people } from "./views/people.js";
 import { person } from "./views/person.js";
+import { review } from "./views/review.js";
 import { walks } from "./views/walks.js";
+import { number } from "./words.js";
 
 const POLL_MS = 4000;
 /** A server that takes longer over its status has hung. A hung Redis costs it five seconds. */
@@ -24,6 +26,7 @@ const SETTLE_MS = 600;
 const MAX_NAMES = 1000;
 const PAGES = {
   live,
+  review,
   walks,
   health,
   people: (route) => (route.id ? person(route) : people(route)),
@@ -85,7 +88,7 @@ function open() {
   };
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
-    if (link.ariaCurrent) document.title = `${link.textContent} · gaitstream`;
+    if (link.ariaCurrent) document.title = `${link.childNodes[1].data} · gaitstream`;
   }
   fill($("#view"), page.element);
   restoreScroll(refresh(), controller.signal);
@@ -113,6 +116,7 @@ async function refresh() {
     await Promise.all([
       status,
       current.showsStatus ? status.then(current.refresh) : current.refresh(),
+      get("review?people=0").then(({ waiting }) => fill($("#waiting"), waiting > 0 && number(waiting))),
     ]);
     retryPictures();
   } catch (error) {
@@ -152,7 +156,7 @@ $("#sign-in form").addEventListener("submit", (event) => {
 $("#sign-out").addEventListener("click", signOut);
 $("#skip").addEventListener("click", () => $("#view h1").focus());
 addEventListener("unauthorized", () => page && signOut());
-addEventListener("changed", refresh);
+addEventListener("changed", () => queueMicrotask(refresh)); // After the page has heard of it.
 addEventListener("hashchange", () => {
   if (takeLinkToken()) return start();
   if (!page) return;

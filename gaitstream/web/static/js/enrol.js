@@ -1,15 +1,17 @@
-// The two ways to enrol: from uploaded videos, and from a recent walk.
+// Enrolling: from uploaded videos, and a new person from a recent walk.
 
-import { get, path, send, upload } from "./api.js";
+import { get, path, upload } from "./api.js";
 import { fill, h, icon, show } from "./dom.js";
-import { walkGei } from "./gait.js";
+import { about, giveWalk, merge } from "./mending.js";
 import { ask, button, dialog, field, notice } from "./parts.js";
 import { changed, site } from "./site.js";
-import { clock, count, day, dotted } from "./words.js";
+import { count } from "./words.js";
 
 const MB = 1e6;
 /** The picker's own idea of `video/*` leaves out much of what recorders export. */
 const VIDEO_TYPES = "video/*,.mkv,.ts,.mts,.avi,.h264,.h265,.dav";
+/** The commands that mend a walk under another name. The page has buttons for that. */
+const COMMANDS = / If that is wrong, use `[^`]+` or `[^`]+`\./g;
 
 export function consentFields() {
   const consent = h("input", { name: "consent", autocomplete: "off" });
@@ -20,74 +22,78 @@ export function consentFields() {
   ];
 }
 
+export function newcomerFields() {
+  const name = h("input", { name: "name", required: true, autocomplete: "off" });
+  return [field("Name", name), consentFields()];
+}
+
 /** Enrol from videos: a new person, or more walks of `person`. */
 export function enrolByUpload(person) {
   const progress = h("div", { role: "status" });
   const picker = videoPicker();
-  const content = [!person && nameField(), picker.element, !person && consentFields(), progress];
+  const [name, ...terms] = person ? [] : newcomerFields();
+  const content = [name, picker.element, terms, progress];
   const title = person ? `Add walks of ${person.name}` : "Enrol a person";
   ask(title, content, { label: person ? "Add walks" : "Enrol" }, async (values, closed) => {
-    if (!picker.files().length) throw new Error("Choose at least one video.");
-    for (const file of picker.files()) values.append("videos", file);
-    const size = values.getAll("videos").reduce((sum, file) => sum + file.size, 0) / MB;
-    const limit = site.about.max_upload_mb;
-    if (size > limit)
-      throw new Error(
-        `That is ${Math.ceil(size)} MB, and the limit is ${limit} MB. Choose fewer or shorter videos.`,
-      );
-    if (person) values.set("name", person.name);
-    try {
-      report(
-        await upload("people", values, closed, (share) => fill(progress, uploadProgress(share))),
-      );
-    } finally {
-      fill(progress);
-    }
+    checkSize(picker.files());
+    const post = (who) => {
+      const body = new FormData();
+      for (const [key, value] of Object.entries(who)) body.set(key, value);
+      for (const file of picker.files()) body.append("videos", file);
+      const sending = upload("people", body, closed, (share) => fill(progress, uploadProgress(share)));
+      return sending.finally(() => fill(progress));
+    };
+    await (person ? enrol({ person_id: person.id }, post) : enrolNewcomer(values, post));
   });
 }
 
-/** "This was ...": give a walk from the timeline to a new or an enrolled person. */
-export async function enrolRecent(walk) {
-  const people = await get("people");
-  const newcomer = h("fieldset.stack", nameField(), consentFields());
-  const choice = h(
-    "select",
-    { required: true, onchange: () => reveal() },
-    h("option", { value: "" }, "Choose a person…"),
-    h("option", { value: "new", selected: !people.length }, "Someone new"),
-    people.map((person) => h("option", { value: person.id }, person.name)),
-  );
-  const reveal = () => (newcomer.disabled = newcomer.hidden = choice.value !== "new");
-  reveal();
-  const summary = h(
-    "div.enrolled",
-    walkGei(walk),
-    h(
-      "div.text",
-      h("h3", dotted(walk.camera, `${day(walk.time)}, ${clock(walk.time)}`)),
-      h(
-        "p.hint",
-        "Enrol it only if you are sure: a walk under the wrong name leads to wrong names later.",
-      ),
-    ),
-  );
-  ask(
-    "Who was this?",
-    [summary, field("Person", choice), newcomer],
-    { label: "Enrol this walk" },
-    async (values) => {
-      const known = people.find((person) => person.id === choice.value);
-      const body = known
-        ? { name: known.name }
-        : Object.fromEntries([...values].filter(([, value]) => value));
-      report(await send("POST", path`history/${walk.track}/enroll`, body));
-    },
+function checkSize(files) {
+  if (!files.length) throw new Error("Choose at least one video.");
+  const size = files.reduce((sum, file) => sum + file.size, 0) / MB;
+  const limit = site.about.max_upload_mb;
+  if (size > limit)
+    throw new Error(
+      `That is ${Math.ceil(size)} MB, and the limit is ${limit} MB. Choose fewer or shorter videos.`,
+    );
+}
+
+/** Enrol under the name in a form's `values`, by `post`. If it is in use, ask what was meant. */
+export async function enrolNewcomer(values, post) {
+  const given = Object.fromEntries([...values].filter(([, value]) => value));
+  try {
+    await enrol({ ...given, new: true }, post);
+  } catch ({ message, problem }) {
+    if (!problem?.person_id) throw new Error(message);
+    if (!(await isSamePerson(await get(path`people/${problem.person_id}`))))
+      throw new Error("Give this person a name of their own, such as with an initial.");
+    await enrol({ person_id: problem.person_id }, post);
+  }
+}
+
+function isSamePerson(person) {
+  return new Promise((resolve) =>
+    dialog(`Is this the same ${person.name}?`, (close, closed) => {
+      closed.addEventListener("abort", () => resolve(false));
+      const same = () => {
+        resolve(true);
+        close();
+      };
+      return [
+        h("p", `${person.name} is already enrolled: ${about(person)}.`),
+        h("p.hint", "If you add to them, their consent note and expiry date stay as they are."),
+        h("div.row.actions", button("", "No, someone else", close), button(".primary", "Yes, add to them", same)),
+      ];
+    }),
   );
 }
 
-function nameField() {
-  const input = h("input", { name: "name", required: true, autocomplete: "off" });
-  return field("Name", input, "A name that is enrolled already adds to that person.");
+async function enrol(who, post) {
+  try {
+    report(await post(who), who.person_id);
+  } catch (error) {
+    if (!error.problem?.taken) throw error;
+    report({ taken: error.problem.taken, refused: [error.message] }, who.person_id);
+  }
 }
 
 /** Each choice adds to those before it, since a phone's picker may take one video at a time. */
@@ -131,25 +137,56 @@ function uploadProgress(share) {
   );
 }
 
-function report({ added, refused, repeated, advice, warning }) {
+function report(result, personId) {
+  const { added = [], used = {}, damaged = [], refused, repeated = [], advice = [] } = result;
   changed();
   const notices = [
     ...added.map(({ person, walks, new: isNew }) => ({
       tone: "good",
       text: isNew
         ? `${person.name} is enrolled, with ${count(walks, "walk")}.`
-        : `Added ${count(walks, "walk")} to ${person.name}, who was already enrolled.`,
+        : `Added ${count(walks, "walk")} to ${person.name}.`,
     })),
-    ...refused.map((text) => ({ tone: "bad", title: "Not used.", text })),
+    ...Object.entries(used).map(([file, walks]) => ({
+      tone: "plain",
+      title: "Used.",
+      text: `${file}: ${count(walks, "walk")}.`,
+    })),
+    ...damaged.map((text) => ({ tone: "warn", title: "Used in part.", text })),
+    ...refused
+      .filter((text) => !damaged.includes(text))
+      .map((text) => ({ tone: "bad", title: "Not used.", text: text.replace(COMMANDS, "") })),
     ...repeated.map((text) => ({ tone: "plain", text })),
     ...advice.map(({ message }) => ({ tone: "warn", text: message })),
-    ...(warning ? [{ tone: "warn", text: warning }] : []),
+    ...(result.warning ? [{ tone: "warn", text: result.warning }] : []),
   ];
   // Once the form's dialog has closed, so that the focus goes back to the button that opened it.
   setTimeout(() =>
     dialog(added.length ? "Enrolled" : "Nothing was added", (close) => [
-      notices.map(notice),
-      h("div.row.actions", button(".primary", "Done", close)),
+      notices.map((one) => notice(one)),
+      remedies(result.taken, personId ?? added[0]?.person.id, close),
+      h("div.row.actions", button(".primary", "Done", close, { autofocus: true })),
     ]),
   );
+}
+
+/** What to do about walks that are enrolled as someone other than `personId`. */
+function remedies(taken, personId, close) {
+  return [...Map.groupBy(taken, (one) => one.person_id)].map(([ownerId, walks]) => {
+    const owner = { id: ownerId, name: walks[0].person };
+    const move = async () => {
+      for (const walk of walks) await giveWalk(walk.walk_id, personId);
+      close();
+    };
+    const same = () => {
+      close();
+      return merge(owner, personId);
+    };
+    return h(
+      "div.row",
+      personId && button("", `Move ${count(walks.length, "walk")} here`, move),
+      personId && button("", "They are one person…", same),
+      h("a.button", { href: path`#/people/${ownerId}`, onclick: close }, "See whose it is"),
+    );
+  });
 }

@@ -23,6 +23,7 @@ const gone = () =>
   );
 
 const failed = new Set();
+const painters = new WeakMap();
 
 /** Ask again for the pictures that failed while the server was away. */
 export function retryPictures() {
@@ -36,7 +37,7 @@ const loader = new IntersectionObserver(
     for (const { target: canvas } of entries.filter((entry) => entry.isIntersecting)) {
       loader.unobserve(canvas);
       request(canvas.dataset.route)
-        .then(async (response) => paint(canvas, await response.blob()))
+        .then((response) => painters.get(canvas)(canvas, response))
         .catch(({ status }) =>
           status === 404 ? canvas.parentNode.replaceWith(gone()) : failed.add(canvas),
         );
@@ -45,11 +46,20 @@ const loader = new IntersectionObserver(
   { rootMargin: "300px" },
 );
 
+const paintAnswer = async (canvas, response) => paint(canvas, await response.blob());
+
+/** A canvas that `painter` fills with the answer from `route`. It goes inside a `div.gei`. */
+export function picture(route, painter = paintAnswer) {
+  const canvas = h("canvas", { "data-route": route });
+  painters.set(canvas, painter);
+  loader.observe(canvas);
+  return canvas;
+}
+
 /** The picture at `route`. Given the parts that were used, it marks them and dims the rest. */
 export function gei(route, used) {
   if (!route) return gone();
-  const canvas = h("canvas", { "data-route": route });
-  loader.observe(canvas);
+  const canvas = picture(route);
   const cuts = site.about.part_cuts;
   const parts =
     used &&
@@ -73,6 +83,7 @@ export function walksOf(page) {
     time,
     missed: type === MISSED,
     kept: page.kept[data.track],
+    likely: page.likely[data.track],
   }));
 }
 
@@ -87,7 +98,7 @@ export function walker({ person, person_id: id, missed }) {
 export function meter({ person, score, threshold }) {
   const share = THRESHOLD_AT * (1 + (score - threshold) / (Math.abs(threshold) || 1));
   return h(
-    person === null ? "div.meter" : "div.meter.good",
+    person === null || score < threshold ? "div.meter" : "div.meter.good",
     {
       role: "img",
       "aria-label": `Score ${score.toFixed(2)}; a name needs ${threshold.toFixed(2)}`,

@@ -3,6 +3,8 @@
 import { fill, h, icon } from "./dom.js";
 
 const TOAST_MS = 7000;
+/** Time to see a slip and reach for Undo. */
+const ACTION_TOAST_MS = 20_000;
 const TONE_ICONS = { good: "tick", warn: "warning", bad: "warning", plain: "info" };
 
 /** Messages put commands between backticks. Any other backtick may be part of a name. */
@@ -13,11 +15,12 @@ export const badge = (tone, text) => h(`span.badge.${tone}`, text);
 export const field = (label, control, hint) =>
   h("label.field", label, control, hint && h("span.hint", hint));
 
-export function notice({ tone, title, text }) {
+export function notice({ tone, title, text }, ...actions) {
   return h(
     `div.notice.${tone}`,
     icon(TONE_ICONS[tone]),
     h("p", title && [h("b", title), " "], text && prose(text)),
+    actions.some(Boolean) && h("div.row", actions),
   );
 }
 
@@ -38,9 +41,13 @@ export function empty(iconName, title, text, action) {
   return h("div.card.empty", icon(iconName), h("h2", title), h("p", prose(text)), action);
 }
 
-export function toast(tone, title, text) {
-  const element = document.querySelector("#toasts").appendChild(notice({ tone, title, text }));
-  setTimeout(() => element.remove(), TOAST_MS);
+/** Only the latest toast has an `action`, since an older one's may no longer make sense. */
+export function toast(tone, title, text, action) {
+  const toasts = document.querySelector("#toasts");
+  if (action) for (const old of toasts.querySelectorAll(".notice:has(button)")) old.remove();
+  const element = toasts.appendChild(notice({ tone, title, text }, action));
+  action?.addEventListener("click", () => element.remove());
+  setTimeout(() => element.remove(), action ? ACTION_TOAST_MS : TOAST_MS);
 }
 
 /** Confirm a change, or pass on the server's warning about it. */

@@ -7,6 +7,11 @@ const REASONS = {
   poor_quality: "The picture was too poor to judge",
   nobody_enrolled: "Nobody was enrolled yet",
 };
+/** What would get such a walk named next time, where teaching it this walk would not. */
+const NEXT_STEPS = {
+  poor_quality: "Check the camera's placement.",
+  nobody_enrolled: "Enrol someone under People.",
+};
 const DIRECTIONS = {
   left: "walking left",
   right: "walking right",
@@ -28,6 +33,10 @@ const dayFormat = new Intl.DateTimeFormat(LOCALE, { dateStyle: "full" });
 const relativeFormat = new Intl.RelativeTimeFormat(LOCALE);
 
 export const reason = (code) => REASONS[code] ?? code;
+export function nextStep(code, learnable) {
+  if (learnable && code !== "poor_quality") return "If you know who it was, say so to teach it.";
+  return NEXT_STEPS[code] ?? "If they are enrolled, add walks of them from this camera.";
+}
 export const direction = (code) => DIRECTIONS[code];
 export const number = (value) => value.toLocaleString(LOCALE);
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;

@@ -5,8 +5,10 @@ import { download, get, path, send } from "../api.js";
 import { fill, h, icon, show } from "../dom.js";
 import { consentFields, enrolByUpload } from "../enrol.js";
 import { gei } from "../gait.js";
+import { merge, moveWalk } from "../mending.js";
 import { ask, badge, button, done, empty, field, form, notice, pageHead, panel } from "../parts.js";
 import { changed } from "../site.js";
+import { playable, player } from "../walk.js";
 import { capital, count, date, direction, dotted } from "../words.js";
 
 const WELL = {
@@ -31,7 +33,7 @@ export function person({ id }) {
   );
   const notices = h("div.stack");
   const list = h("ul.rows");
-  const details = detailsCard(route);
+  const details = detailsCard(route, () => who);
   const side = h(
     "div.stack",
     details.element,
@@ -52,8 +54,9 @@ export function person({ id }) {
 
   function draw() {
     const odd = new Set(advice?.map((one) => one.walk_id));
-    const remarks = advice?.map(({ message }) => ({ tone: "warn", text: message })) ?? [];
-    show(notices, advice?.length === 0 ? [WELL] : remarks, notice);
+    show(notices, advice?.length === 0 ? [null] : (advice ?? []), (one) =>
+      one ? notice({ tone: "warn", text: one.message }, remedies(one, () => who)) : notice(WELL),
+    );
     notices.hidden = !advice;
     const rows = walks.map((walk) => ({ ...walk, odd: odd.has(walk.id) }));
     show(list, rows.length ? rows : [null], (walk) =>
@@ -87,6 +90,20 @@ export function person({ id }) {
 
   return { element, refresh };
 }
+
+function remedies({ kind, walk_id: id, other_id: otherId }, who) {
+  const keep = async () => {
+    await send("PATCH", path`walks/${id}`, { checked: true });
+    done("The walk is kept.");
+    changed();
+  };
+  if (kind === "look_alike") return button("", "They are one person…", () => merge(who(), otherId));
+  if (!id) return null;
+  const move = () => moveWalk({ id, person_id: who().id }, otherId, moving(id));
+  return [button("", "It is right", keep), button("", "Move…", move)];
+}
+
+const moving = (id) => h("div.enrolled.large", player(path`walks/${id}`));
 
 function gone() {
   const back = h("a.button", { href: "#/people" }, "See who is enrolled");
@@ -126,8 +143,11 @@ function walkRow(walk) {
     );
   return h(
     "li.enrolled",
-    picture(),
+    playable(picture(), `Play walk ${walk.id}`, () => moving(walk.id)),
     facts(),
+    button("", [icon("people"), h("span", "Move")], () => moveWalk(walk, null, moving(walk.id)), {
+      "aria-label": `Move walk ${walk.id}`,
+    }),
     button("", [icon("bin"), h("span", "Remove")], remove, {
       "aria-label": `Remove walk ${walk.id}`,
     }),
@@ -135,23 +155,29 @@ function walkRow(walk) {
 }
 
 /** Only the fields that were typed in are kept through a refresh, and only they are saved. */
-function detailsCard(route) {
+function detailsCard(route, who) {
   const name = field("Name", h("input", { name: "name", required: true, autocomplete: "off" }));
   const save = h("button.button", { type: "submit" }, "Save details");
   const typed = new Set();
   const fields = form([h("h2", "Details"), name, consentFields()], save, async (values) => {
     const body = Object.fromEntries([...typed].map((key) => [key, values.get(key) || null]));
-    const { warning } = await send("PATCH", route, body);
+    try {
+      done("Saved.", (await send("PATCH", route, body)).warning);
+    } catch (error) {
+      if (!error.problem?.person_id) throw error;
+      const taken = `Someone else is already enrolled as ${body.name}.`;
+      await merge(who(), error.problem.person_id, `${taken} If they are two people, cancel.`);
+      throw new Error(`${taken} Nothing was saved.`);
+    }
     typed.clear();
-    done("Saved.", warning);
     changed();
   });
   fields.addEventListener("input", ({ target }) => typed.add(target.name));
   return {
     element: h("section.card", fields),
-    update(who) {
+    update(latest) {
       for (const input of fields.querySelectorAll("input")) {
-        const value = who[input.name] ?? "";
+        const value = latest[input.name] ?? "";
         if (!typed.has(input.name) && input.value !== value) input.value = value;
       }
     },
@@ -182,6 +208,7 @@ function dataCard(route, who) {
       button("", [icon("download"), "Export"], () =>
         download(`${route}/export`, `${who().id}.zip`),
       ),
+      button("", "Merge…", () => merge(who())),
       button(".risky", "Forget…", forget),
     ),
   );

@@ -1,14 +1,15 @@
 // The timeline: every finished or missed walk, with what the decision rested on.
 
+import { askWho, say } from "../answers.js";
 import { download, get, query } from "../api.js";
 import { fill, focusIn, h, icon, show } from "../dom.js";
-import { enrolRecent } from "../enrol.js";
 import { filterForm } from "../filters.js";
 import { meter, walker, walkGei, walksOf } from "../gait.js";
 import { button, empty, pageHead } from "../parts.js";
 import { keepPlace, place } from "../place.js";
 import { changed } from "../site.js";
-import { clock, count, day, direction, dotted, parts, reason } from "../words.js";
+import { playable, recorderLink, summary, where } from "../walk.js";
+import { clock, count, day, nextStep, parts, reason } from "../words.js";
 
 const PAGE = 30;
 /** The API's largest page. */
@@ -120,25 +121,46 @@ function withDays(found) {
 }
 
 function row(walk) {
-  const time = h("time", { datetime: walk.time }, clock(walk.time));
-  const label = `This was… (walk at ${clock(walk.time)})`;
+  const at = `walk at ${clock(walk.time)}`;
+  const { likely } = walk;
+  const yes = () => say("yes", [walk], { id: likely.person_id, name: likely.person });
   return h(
     "li.walk",
-    walkGei(walk),
+    walk.kept ? playable(walkGei(walk), `Play the ${at}`, () => summary(walk)) : walkGei(walk),
     h(
       "div",
       walker(walk),
-      h("p.hint", time, " · ", dotted(walk.input ?? walk.camera, direction(walk.direction))),
-      walk.reason && h("p.reason", walk.message ?? reason(walk.reason)),
+      h(
+        "p.hint",
+        [h("time", { datetime: walk.time }, clock(walk.time)), " · ", where(walk)],
+        walk.link && [" · ", recorderLink(walk)],
+      ),
+      walk.original ? h("p.hint", revision(walk)) : walk.reason && whyUnknown(walk),
     ),
-    h("div.evidence", walk.candidates.length > 0 && evidence(walk)),
+    h("div.evidence", walk.candidates.length > 0 && walk.by !== "person" && evidence(walk)),
     h(
       "div.action",
-      walk.kept?.alone
-        ? button("", "This was…", () => enrolRecent(walk), { "aria-label": label })
-        : walk.kept && h("span.hint", "Not alone, so it cannot be enrolled"),
+      likely && button("", "Yes", yes, { "aria-label": `Yes, ${likely.person} (${at})` }),
+      !walk.missed &&
+        button("", "This was…", () => askWho([walk]), { "aria-label": `This was… (${at})` }),
     ),
   );
+}
+
+function whyUnknown({ reason: code, message, likely, candidates: [nearest], kept }) {
+  if (message) return h("p.reason", message);
+  const closest = nearest && `The closest was ${nearest.person}. `;
+  return [
+    h("p.reason", reason(code)),
+    likely ? h("p", `Was it ${likely.person}?`) : h("p.hint", closest, nextStep(code, kept?.alone)),
+  ];
+}
+
+function revision({ by, person, original }) {
+  if (by === "evidence") return "Named by later evidence. It was unknown at first.";
+  if (person === null) return `Marked as nobody enrolled. It was ${original.person ?? "unknown"} at first.`;
+  if (person === original.person) return "Confirmed.";
+  return `Corrected. It was ${original.person ?? "unknown"} at first.`;
 }
 
 function evidence(walk) {
