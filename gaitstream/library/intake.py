@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import cv2
 import numpy as np
 from av import VideoFrame
 from numpy.typing import ArrayLike
@@ -123,15 +124,18 @@ def _video_frame(picture: Picture, rgb: bool) -> VideoFrame:
     if isinstance(picture, VideoFrame):
         return picture
     image = np.asarray(picture)
-    colour = "rgb" if rgb else "bgr"
-    forms = {(): "gray", (1,): "gray", (3,): f"{colour}24", (4,): f"{colour}a"}
-    form = forms.get(image.shape[2:]) if image.ndim >= 2 else None
-    if form is None or image.dtype != np.uint8 or min(image.shape[:2]) < SMALLEST_SIDE_PX:
+    shaped = image.ndim >= 2 and image.shape[2:] in ((), (1,), (3,), (4,))
+    if not shaped or image.dtype != np.uint8 or min(image.shape[:2]) < SMALLEST_SIDE_PX:
         raise InputError(
             "A frame is an array of uint8 with the shape (height, width), or (height, width, 3). "
             f"This has the shape {image.shape} and the type {image.dtype}."
         )
     if image.shape[0] * image.shape[1] > MAX_PIXELS:
         raise InputError(f"Cannot read the feed: {TOO_LARGE}.")
-    plane = image.reshape(image.shape[:2]) if form == "gray" else image
-    return VideoFrame.from_ndarray(np.ascontiguousarray(plane), form)
+    rows, columns = image.shape[:2]
+    if image.size == rows * columns:
+        return VideoFrame.from_numpy_buffer(image.reshape(rows, columns).copy(), "gray")
+    # OpenCV is several times faster at this than FFmpeg, but needs an even size.
+    even = image[: rows // 2 * 2, : columns // 2 * 2]
+    planes = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420 if rgb else cv2.COLOR_BGR2YUV_I420)
+    return VideoFrame.from_numpy_buffer(np.asarray(planes, np.uint8), "yuv420p")

@@ -8,10 +8,14 @@ from typing import Self
 
 from gaitstream.errors import SourceError
 from gaitstream.settings.camera import USUAL_FPS, IngestSettings
+from gaitstream.video.dated_names import dated_name
 from gaitstream.video.reader import Video
 from gaitstream.video.reading import Reading
 from gaitstream.video.source import Source
 from gaitstream.vision.frame import Frame
+
+GAP_S = 15.0
+"""Recorders name their files to within seconds. After a longer pause it may be someone else."""
 
 
 class JoinedVideo:
@@ -42,9 +46,11 @@ class JoinedVideo:
 
     def frames(self, busy: Callable[[], bool], moves: Callable[[Frame], bool]) -> Iterator[Frame]:
         """Yield every file's frames, then raise SourceError for the first that had a fault."""
-        last_s, step_s, shape, faults = -1 / USUAL_FPS, 1 / USUAL_FPS, None, 0
+        shape: tuple[int, ...] | None = None
+        last_s, step_s, faults = -1 / USUAL_FPS, 1 / USUAL_FPS, 0
         while self._video:
             self._starts_s.append(start_s := last_s + step_s)
+            shape = () if self._after_gap() else shape
             try:
                 for frame in self._video.frames(busy, moves, to_the_end=True):
                     broken = len(self._faults) > faults or shape not in (None, frame.luma.shape)
@@ -69,6 +75,14 @@ class JoinedVideo:
         """Return the file that holds a time, and the time at which that file starts."""
         index = max(bisect_right(self._starts_s, time_s) - 1, 0)
         return self._read[index], self._starts_s[index]
+
+    def _after_gap(self) -> bool:
+        """Say whether the names show a pause before the latest file, as between motion clips."""
+        names = [name for part in self._read[-2:] if (name := dated_name(part.path))]
+        if len(names) < 2:
+            return False
+        apart_s = (names[1].start - names[0].start).total_seconds()
+        return apart_s - (self._starts_s[-1] - self._starts_s[-2]) > GAP_S
 
     def _open_each(self) -> Generator[Video, None, None]:
         self._reading.files = len(self._parts)

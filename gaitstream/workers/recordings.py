@@ -136,7 +136,7 @@ class Recordings:
 
 
 def _at_its_time(report: Report, filming: Filming) -> Report:
-    start_s, end_s = report.start_s or 0, report.end_s or 0
+    start_s, end_s = round(report.start_s or 0, 3), round(report.end_s or 0, 3)
     ended_at = filming.start + timedelta(seconds=end_s)
     if filming.time_from in ("modified", "reading"):  # As for a pipe, whose length is not known.
         ended_at = min(ended_at, datetime.now(UTC))
@@ -144,5 +144,7 @@ def _at_its_time(report: Report, filming: Filming) -> Report:
         report,
         started_at=ended_at - timedelta(seconds=end_s - start_s),
         ended_at=ended_at,
+        start_s=start_s,
+        end_s=end_s,
         recording=filming.recording_at(start_s),
     )

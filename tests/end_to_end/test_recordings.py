@@ -15,7 +15,6 @@ from gaitstream.gait.miss import EXPLANATIONS
 from gaitstream.gallery import history
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film
-from tests.support import made
 from tests.support.command import ended, gaitstream, running
 from tests.support.sinks import SECRET
 from tests.video.clips import KNOWN, SIZE, extracted, finals, pictures, write
@@ -128,11 +127,3 @@ def test_identify_and_enroll_give_a_miss_the_same_cause(put):
     cause = event["data"]["message"][1:]
     assert cause in found.stderr
     assert cause in gaitstream("enroll", "Ben", clip, status=1).stderr
-
-
-def test_a_folder_is_read_again_once_someone_new_is_enrolled(put, gallery):
-    put("nvr/front_20241201_081500.mp4")
-    gaitstream("run", "nvr")
-    made.enrolled(gallery, "Ben", 5)
-    assert len(ended(gaitstream("run", "nvr", "--json").stdout)) == 1
-    assert len(history.page(gallery).events) == 1

@@ -89,12 +89,14 @@ def test_reading_again_replaces_all_but_what_a_person_said(gallery):
     assert tracks(gallery) == {second[0], third[1]}
 
 
-def test_a_file_is_not_done_until_its_events_have_arrived(gallery):
+def test_a_file_is_done_from_its_events_arrival_until_someone_is_enrolled(gallery):
     seen = from_recording(made.sighting())
     files_read.note(gallery, "key", seen.recording, 1)
     assert files_read.in_history(gallery) == {}
     keep(gallery, seen)
     assert files_read.in_history(gallery) == {"key": True}
+    made.enrolled(gallery, "Ada", 1)
+    assert files_read.in_history(gallery) == {}
 
 
 def test_a_unique_start_of_a_track_is_enough_to_enrol(gallery, settings):

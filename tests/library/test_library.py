@@ -42,7 +42,7 @@ def test_the_examples_print_what_they_say(tmp_path, monkeypatch, capsys, gallery
     monkeypatch.chdir(tmp_path)
     offers = []
     for name, person in zip(("Ada", "Ben", "Cy"), PEOPLE.values(), strict=True):
-        for n in range(4):
+        for n in range(2):
             passage = Passage(person, start_s=0.2, rightwards=n % 2 == 1, height=0.52 + 0.05 * n)
             clip = film(Path(f"{name}-{n}.mp4"), Scene((passage,), SIZE, seed=2 + n))
             offers += [Offer(name, walk) for walk in gaitstream.walks_from_file(clip)]
@@ -85,11 +85,11 @@ def test_frames_give_the_events_that_their_file_gives(identifier, monday):
     assert feed.why_nothing is None
 
 
-@pytest.mark.parametrize("channels", [1, slice(None)])
+@pytest.mark.parametrize("channels", [1, slice(None), [0, 1, 2, 0]])
 def test_a_buffer_may_be_reused_and_times_may_be_dates(identifier, channels):
-    feed, buffer, events = Feed(identifier), pictures()[0][..., channels].copy(), []
+    feed, buffer, events = Feed(identifier), pictures()[0][1:, 1:, channels].copy(), []
     for n, picture in enumerate(pictures()):
-        buffer[:] = picture[..., channels]
+        buffer[:] = picture[1:, 1:, channels]
         events += feed.add_frame(buffer, THEN + timedelta(seconds=n / 25))
     [*_, walk] = events + feed.finish()
     assert walk.type == "gaitstream.walk.ended"

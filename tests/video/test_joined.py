@@ -38,6 +38,13 @@ def test_a_missing_file_is_reported_and_no_walk_spans_it(tmp_path):
     assert [walk.input for walk in finals(result.sightings)] == [str(first), str(last)]
 
 
+@pytest.mark.parametrize(("second", "walks"), [("081503", 1), ("081700", 2)])
+def test_no_walk_spans_a_pause_that_the_names_show(tmp_path, second, walks):
+    first = write(tmp_path / "20241201_081500.mp4", pictures()[:70])
+    last = write(tmp_path / f"20241201_{second}.mp4", pictures()[70:])
+    assert len(finals(read(first, last).sightings)) == walks
+
+
 def test_only_videos_are_joined(tmp_path):
     with pytest.raises(SetupError, match="--join is for video files"):
         read(tmp_path / "1.mp4", tmp_path)
