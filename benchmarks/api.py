@@ -25,6 +25,7 @@ from gaitstream.bus.outbox import emit
 from gaitstream.enrolment.changes import Offer, enrol
 from gaitstream.gallery.store import Gallery
 from gaitstream.settings.load import load_settings
+from gaitstream.synthetic.camera import live_camera
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film
 from gaitstream.web.token import api_token, dashboard_address
@@ -33,7 +34,7 @@ from tests.support.command import running
 from tests.support.made import body
 from tests.support.needs import free_port, wait_for
 from tests.support.redis_server import RedisServer
-from tests.support.sinks import walk
+from tests.support.sinks import receiving, walk
 from tests.support.traffic import walk_of
 from tests.web import rig
 
@@ -128,13 +129,26 @@ def changing(timer: Timer, clip: Path) -> Iterator[Row]:
     yield timer.once(f"DELETE {person}")
 
 
+def setting_up(timer: Timer) -> Iterator[Row]:
+    camera, hook = "/api/setup/cameras/{name}", "/api/setup/webhooks/{name}"
+    with live_camera(Scene((Passage(body(1)),))) as url, receiving() as receiver:
+        yield timer.once(f"PUT {camera}", json={"url": url})
+        yield timer.once("POST /api/setup/test-camera", json={"name": "new"})
+        yield timer.once("POST /api/setup/inspect", "of 2 s", json={"name": "new", "seconds": 2})
+        yield timer.once(f"PUT {hook}", json={"url": receiver.url, "secret": receiver.secret})
+        yield timer.once("POST /api/setup/test-sink", json={"name": "webhook:new"})
+    yield timer.once("PUT /api/setup/mqtt", json={"host": "127.0.0.1", "port": free_port()})
+    for route in (camera, hook, "/api/setup/mqtt"):
+        yield timer.once(f"DELETE {route}")
+
+
 def measure(folder: Path, size: Size, clip: Path) -> Iterator[Row]:
     os.environ["GAITSTREAM_HOME"] = str(folder / "home")
     with Gallery.open() as gallery:
         takes = product(range(size.people), range(WALKS_EACH))
         enrol(gallery, load_settings(), [Offer(f"Person {p}", walk_of(p, t)) for p, t in takes])
         fill_history(gallery, size.events)
-        track = rig.walked(gallery, who=10**6).data.track
+        track = rig.walked(gallery, who=10**6, snapshot=bytes(4000)).data.track
     with RedisServer(folder / "redis") as server:
         settings = load_settings(flags={"redis.url": server.url, "api.port": free_port()})
         address = dashboard_address(settings)
@@ -149,10 +163,13 @@ def measure(folder: Path, size: Size, clip: Path) -> Iterator[Row]:
             for number in range(size.cameras):
                 traffic.beat(bus, "camera", f"c{number}", {"status": "up", "fps": 25})
             person_id = api.get("/api/people/Person 1").json()["id"]
-            timer = Timer(api, person_id=person_id, walk_id=1, track=track, ticket="none")
+            timer = Timer(
+                api, person_id=person_id, walk_id=1, track=track, ticket="none", name="new"
+            )
             yield from reading(timer)
             yield from streaming(timer, bus)
             yield from changing(timer, clip)
+            yield from setting_up(timer)
             paths = api.get("/openapi.json").json()["paths"]
             routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
             if missed := routes - timer.timed:

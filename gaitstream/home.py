@@ -29,3 +29,8 @@ def state_folder() -> Path:
             "Set GAITSTREAM_HOME to a folder of your own."
         ) from error
     return home
+
+
+def default_config() -> Path:
+    """Return the config file of a site that names none. The first change to it makes it."""
+    return state_path() / "config.yaml"

@@ -57,7 +57,10 @@ class Heartbeat:
         return cls(bus, "worker", lambda: {name: {"role": role, **facts()}})
 
     def beat(self) -> None:
-        for name, facts in self._facts().items():
+        present = self._facts()
+        for name in self._known - present.keys():  # Such as a camera that was removed.
+            self._forget(name)
+        for name, facts in present.items():
             new = self._bus.script("beat", f"{self._kind}:{name}", json.dumps(facts))
             self.redis_was_emptied |= bool(new) and name in self._known
             self._known.add(name)
@@ -71,7 +74,11 @@ class Heartbeat:
         """Record a clean stop, so that the silence after it is no fault."""
         with suppress(*BUS_ERRORS):
             for name in self._known.copy():
-                self._bus.redis.hdel(self._bus.keys.health, f"{self._kind}:{name}")
+                self._forget(name)
+
+    def _forget(self, name: str) -> None:
+        self._bus.redis.hdel(self._bus.keys.health, f"{self._kind}:{name}")
+        self._known.discard(name)
 
     @contextmanager
     def in_background(self) -> Iterator[None]:

@@ -26,7 +26,7 @@ def setting_option(flag: str, key: str, **attributes: Any) -> Callable[[FC], FC]
     return click.option(flag, expose_value=False, callback=remember, **attributes)
 
 
-_CONFIG_HELP = "YAML settings. Default: the file that GAITSTREAM_CONFIG names."
+_CONFIG_HELP = "YAML settings. Default: GAITSTREAM_CONFIG, else config.yaml in the state folder."
 _FPS_HELP = "The true frame rate.  [default: a video's own, or else 25]"
 _METHOD_HELP = "Recognition method.  [default: combined]"
 _PORT_HELP = "The dashboard's port.  [default: 8750]"
@@ -45,11 +45,14 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print only J
 def settings_from(*, of_site: bool = True) -> Settings:
     """Load the running command's settings, fill them in from the site's, and start the log."""
     from gaitstream.gallery.site import inherit
+    from gaitstream.home import default_config
     from gaitstream.logs import start_logging
     from gaitstream.settings.load import load_settings
 
     flags = dict(click.get_current_context().meta.get(__name__, {}))
     config = flags.pop("config", None) or os.environ.get("GAITSTREAM_CONFIG")
+    if not config and of_site and os.path.isfile(default_config()):  # noqa: PTH113 (never raises)
+        config = default_config()
     settings = load_settings(Path(config) if config else None, flags)
     start_logging(settings.log)
     return inherit(settings) if of_site else settings

@@ -33,8 +33,9 @@ USAGE = "Give one of: TRACK... NAME, TRACK... --not NAME, TRACK... --nobody, or 
 @config_option
 def review(limit: int, as_json: bool) -> None:
     """List the unknown walks that resemble someone."""
+    settings = settings_from()
     with open_gallery() as gallery:
-        found = questions.review(gallery, 10**6, limit)
+        found = questions.review(gallery, 10**6, limit, settings)
     if as_json:
         print_json(found)
         return

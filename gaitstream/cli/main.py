@@ -25,6 +25,7 @@ COMMANDS = {
     "backup": "backup",
     "restore": "backup",
     "serve": "serve",
+    "config": "config",
     "inspect": "inspect",
     "evaluate": "evaluate",
     "status": "status",

@@ -46,8 +46,8 @@ def run(sources: tuple[str, ...], workers: int, serve: bool, as_json: bool) -> N
     """Run every worker on this machine, and print the events.
 
     A SOURCE is a video file, a folder of videos or of silhouettes, a camera's URL or a configured
-    camera's name. With none, all configured cameras are read. With files only, it exits after
-    their last event.
+    camera's name. With none, all configured cameras are read, and --serve lets you add them.
+    With files only, it exits after their last event.
     """
     from gaitstream.cli.bars import Bars
     from gaitstream.cli.event_text import event_line

@@ -36,6 +36,7 @@ def ingest(arguments: tuple[str, ...]) -> None:
     """
     from gaitstream.cli.bars import Bars
     from gaitstream.video.source import sources_from
+    from gaitstream.workers.roster import Part
 
     settings = settings_from()
     sources = sources_from(arguments, settings)
@@ -45,6 +46,7 @@ def ingest(arguments: tuple[str, ...]) -> None:
             settings,
             stop_on_signals(),
             sources=sources,
+            part=None if arguments else Part(),
             on_progress=bars.share("Reading"),
         )
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from gaitstream.errors import SourceError
 from gaitstream.extraction.extractor import Extractor, Observer, Report
 from gaitstream.extraction.silhouettes import MaskExtractor
+from gaitstream.extraction.snapshots import Snapshots
 from gaitstream.extraction.tally import Tally
 from gaitstream.gait.miss import Miss
 from gaitstream.gait.sighting import Sighting
@@ -67,13 +68,15 @@ def by_frame(
     background = background or background_for(settings)
     reader = JoinedVideo if source.following else Video
     with reader(source, settings.ingest, tally.reading, stop) as video:
-        extractor = Extractor(source, tally, video.utc, background, segment, observer)
+        snapshots = Snapshots(observer) if settings.history.snapshots else None
+        extractor = Extractor(source, tally, video.utc, background, segment, snapshots or observer)
         if opening := video.opening():
             background.prime(opening)
         del opening  # Whole frames, which would otherwise stay for as long as the camera runs.
         frames = video.frames(extractor.busy, extractor.follower.has_motion)
         steps = (extractor.update(frame, video.between_keyframes) for frame in frames)
-        for reports in _to_the_end(steps, extractor, stop):
+        for found in _to_the_end(steps, extractor, stop):
+            reports = list(map(snapshots.attach, found)) if snapshots else found
             yield (
                 [_in_its_file(r, video) for r in reports]
                 if isinstance(video, JoinedVideo)

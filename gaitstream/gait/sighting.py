@@ -33,3 +33,5 @@ class Sighting:
     """No other walker was in view during the track, so it is safe to enrol."""
     recording: Recording | None = None
     """Set once a file's sighting has been given its time of filming."""
+    snapshot: bytes | None = None
+    """A JPEG of the walker, on the last sighting and only with `history.snapshots`."""

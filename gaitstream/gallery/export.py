@@ -38,8 +38,7 @@ def export_person(gallery: Gallery, person_id: str, file: IO[bytes]) -> None:
         ]
         query = "SELECT track FROM recent_walks WHERE person_id = ? ORDER BY time"
         recent = [
-            {"track": track}
-            | _add_walk(archive, f"recent/{number}", silhouettes.load_recent(gallery, track).walk)
+            {"track": track} | _add_recent(archive, f"recent/{number}", gallery, track)
             for number, (track,) in enumerate(gallery.db.execute(query, (person.id,)), 1)
         ]
         ids = {person.id, *(old for old, new in people.merged(gallery).items() if new == person.id)}
@@ -55,6 +54,12 @@ def export_person(gallery: Gallery, person_id: str, file: IO[bytes]) -> None:
         archive.writestr("person.json", to_json(about, ensure_ascii=False, indent=2))
         _add_history(archive, gallery, history.Filter(person.id), redact)
     audit.log(gallery, "export", person.id)
+
+
+def _add_recent(archive: ZipFile, folder: str, gallery: Gallery, track: str) -> history.Json:
+    if jpeg := silhouettes.snapshot(gallery, track):
+        archive.writestr(f"{folder}/snapshot.jpg", jpeg)
+    return _add_walk(archive, folder, silhouettes.load_recent(gallery, track).walk)
 
 
 def _add_walk(archive: ZipFile, folder: str, walk: Walk) -> history.Json:

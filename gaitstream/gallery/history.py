@@ -65,6 +65,8 @@ class Kept:
 
     alone: bool
     """Nobody else was in view, so the walk can be learnt from."""
+    snapshot: bool
+    """It has a picture too."""
 
 
 def record(gallery: Gallery, events: Iterable[Event]) -> None:
@@ -203,9 +205,10 @@ def refuse_missed(gallery: Gallery, track: str) -> None:
 
 def kept_tracks(gallery: Gallery, tracks: Iterable[str]) -> dict[str, Kept]:
     """Return those of `tracks` that still have silhouettes."""
-    query = "SELECT track, alone FROM recent_walks WHERE track IN (SELECT value FROM json_each(?))"
+    query = """SELECT track, alone, track IN (SELECT track FROM snapshots) FROM recent_walks
+        WHERE track IN (SELECT value FROM json_each(?))"""
     rows = gallery.db.execute(query, (json.dumps(list(tracks)),))
-    return {track: Kept(bool(alone)) for track, alone in rows}
+    return {track: Kept(bool(alone), bool(snapshot)) for track, alone, snapshot in rows}
 
 
 def expire(gallery: Gallery, settings: Settings | None = None) -> None:
@@ -213,6 +216,8 @@ def expire(gallery: Gallery, settings: Settings | None = None) -> None:
     if settings:
         kept = settings.history
         gallery.remember(silhouette_hours=kept.silhouette_hours, history_days=kept.days)
+        if not kept.snapshots and gallery.value("SELECT 1 FROM snapshots LIMIT 1"):
+            gallery.db.execute("DELETE FROM snapshots")
     if clock.doubt(gallery):
         return
     name_marks.expire(gallery)

@@ -176,6 +176,10 @@ _VERSION_2 = (
         person_id TEXT NOT NULL,
         PRIMARY KEY (track, person_id)
     )""",
+    """CREATE TABLE snapshots (
+        track TEXT PRIMARY KEY REFERENCES recent_walks ON DELETE CASCADE,
+        jpeg BLOB NOT NULL
+    )""",
     # The walks that the model `rejudged_with` has yet to see: see second_looks.py.
     "ALTER TABLE gallery ADD COLUMN rejudged_with TEXT",
     """CREATE TABLE second_looks (

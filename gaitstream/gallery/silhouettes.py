@@ -103,6 +103,17 @@ def keep_recent(gallery: Gallery, sighting: Sighting, person_id: str | None = No
                     VALUES (?, ?, ?, ?, ?, ?, ?)""",
                 (*facts, sighting.alone, pack_walk(sighting.walk), read_at),
             )
+            if sighting.snapshot:
+                row = (sighting.track, sighting.snapshot)
+                gallery.db.execute("INSERT OR IGNORE INTO snapshots VALUES (?, ?)", row)
+
+
+def snapshot(gallery: Gallery, track: str) -> bytes | None:
+    """Return a recent walk's JPEG, if one is kept."""
+    jpeg: bytes | None = gallery.value(
+        "SELECT jpeg FROM snapshots WHERE track = ?", printable(track)
+    )
+    return jpeg
 
 
 def load_recent(gallery: Gallery, track: str) -> RecentWalk:

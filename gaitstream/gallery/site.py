@@ -15,7 +15,7 @@ from pydantic import SecretStr
 
 from gaitstream.errors import SetupError
 from gaitstream.gallery.store import FILE_NAME, Gallery
-from gaitstream.home import state_folder, state_path
+from gaitstream.home import default_config, state_folder, state_path
 from gaitstream.settings.load import load_settings
 from gaitstream.settings.root import Origin, Settings
 
@@ -89,6 +89,15 @@ def config_file(gallery: Gallery) -> Path | None:
     """Return the config file that a service last ran with."""
     stored = gallery.recall("config_file")
     return Path(json.loads(stored)) if stored else None
+
+
+def file_to_edit(settings: Settings) -> Path:
+    """Return the given config file, else the one that the site last ran with, else a new one."""
+    if settings.config_file is None and has_gallery():
+        with Gallery.open() as gallery:
+            if (last := config_file(gallery)) and last.exists():
+                return last
+    return settings.config_file or state_folder() / default_config().name
 
 
 def configured(gallery: Gallery) -> Settings | None:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
+from gaitstream.settings.link import checked_link
 from gaitstream.settings.section import Section
 
 Polygon = tuple[tuple[float, float], ...]
@@ -105,6 +106,10 @@ class CameraSettings(ViewOptions):
     )
     ca_file: Path | None = Field(
         default=None, description="Check its TLS certificate against this authority, or itself."
+    )
+    link: Annotated[str, AfterValidator(checked_link)] | None = Field(
+        default=None,
+        description="A [URL of a moment](dashboard.md#linking-to-your-recorder) in your recorder.",
     )
 
     @model_validator(mode="after")

@@ -64,6 +64,11 @@ def _is_null(node: yaml.Node) -> bool:
     return node.tag.endswith(":null")
 
 
+def parse_config(text: str | bytes) -> Any:
+    """Raises PyYAML's errors, which may quote a password."""
+    return yaml.load(text, _TextLoader) or {}
+
+
 def read_config(path: Path) -> tuple[dict[str, Any], str]:
     """Return the file's keys and values, and a digest of all but its comments and layout.
 
@@ -74,7 +79,7 @@ def read_config(path: Path) -> tuple[dict[str, Any], str]:
             content = file.read(MAX_CONFIG_BYTES + 1)
         if len(content) > MAX_CONFIG_BYTES:
             raise SetupError(f"{path} is over {MAX_CONFIG_BYTES:,} bytes: is it the config file?")
-        tree = yaml.load(content, _TextLoader) or {}
+        tree = parse_config(content)
     except OSError as error:
         raise SetupError(f"Cannot read the config file {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:

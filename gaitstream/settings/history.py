@@ -19,3 +19,7 @@ class HistorySettings(Section):
         description="Hours that a recent walk's silhouettes are kept, to show and enrol it. "
         "0 keeps none.",
     )
+    snapshots: bool = Field(
+        default=False,
+        description="Keep one small picture of each walker for as long as the silhouettes.",
+    )

@@ -1,8 +1,11 @@
 """The sinks that the settings ask for. A sink's name is also that of its consumer group."""
 
-from gaitstream.errors import SetupError
+from contextlib import closing
+
+from gaitstream.errors import InputError, SetupError
 from gaitstream.settings.root import Settings
 from gaitstream.sinks.mqtt import Mqtt, Statuses
+from gaitstream.sinks.sink import SinkError
 from gaitstream.sinks.webhook import Webhook
 
 
@@ -17,3 +20,13 @@ def sink_named(settings: Settings, name: str, statuses: Statuses | None = None) 
         raise SetupError(f"Cannot use {section}.ca_file: {error}.") from None
     except ValueError as error:
         raise SetupError(f"{section}: {error}.") from None
+
+
+def try_sink(settings: Settings, name: str) -> str:
+    """Send one `gaitstream.test` event, and say so. Raises InputError if it does not arrive."""
+    with closing(sink_named(settings, name)) as sink:
+        try:
+            sink.check()
+        except SinkError as error:
+            raise InputError(f"The test event was not delivered: {error}") from None
+    return "It took a test event."

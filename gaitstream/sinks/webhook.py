@@ -92,7 +92,7 @@ class Webhook:
         if response.status_code == HTTPStatus.GONE:
             raise SinkError(
                 "it answered 410, which asks for no more events",
-                "Correct its url or remove it from the config, then restart the service",
+                "Correct its url or remove it from the config",
                 math.inf,
             )
         if not response.is_success:

@@ -17,11 +17,13 @@ from pydantic import SecretStr
 
 from gaitstream.bus.connection import Bus, connect
 from gaitstream.errors import GaitstreamError, SetupError, report
+from gaitstream.home import default_config
 from gaitstream.logs import start_logging
 from gaitstream.processes import Child, stop_on_signals
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import sources_from
 from gaitstream.workers.roles import work
+from gaitstream.workers.roster import Part
 
 CONNECT_PAUSE_S = 0.5
 
@@ -32,12 +34,14 @@ def start_worker(
     origin: str,
     arguments: Sequence[str] = (),
     share: Sequence[int] = (),
+    part: Part | None = None,
     **options: Any,
 ) -> Child:
     """Start a child.
 
     An ingest child takes the sources of `arguments` at the indices in `share`, and prints how far
     it is through its files on standard output. A delivery child expects those to be running.
+    With a `part`, either also takes on cameras that are added to the config file.
     """
     job = {
         "settings": settings.model_dump(exclude_unset=True),
@@ -46,6 +50,8 @@ def start_worker(
         "origin": origin,
         "arguments": list(arguments),
         "share": list(share),
+        "part": part,
+        "origins": settings.origins,
     }
     command = [sys.executable, "-P", "-m", __name__, "worker", role]
     return Child(
@@ -65,21 +71,27 @@ def _obey_parent(stop: threading.Event) -> None:
 
 def _work(role: str, job: dict[str, Any], stop: threading.Event) -> int:
     settings = Settings.model_validate(job["settings"])
-    settings = settings.read_from(job["config_file"] and Path(job["config_file"]), {})
+    settings = settings.read_from(job["config_file"] and Path(job["config_file"]), job["origins"])
     settings = settings.with_config_digest(job["config_digest"])
     start_logging(settings.log)
     if role == "serve":
         from gaitstream.web.server import serve
 
-        serve(settings, stop)
+        # Without this, it would edit the file that an earlier service had.
+        serve(settings if settings.config_file else _in_default_file(settings), stop)
         return 0
     bus = _connect(settings, stop)
     if bus is None:
         return 0
     sources = sources_from(job["arguments"], settings) if job["share"] else []
     own = [sources[index] for index in job["share"]]
+    part = job["part"] and Part(*job["part"])
     with replace(bus, origin=job["origin"]) as bus:
-        return work(role, settings, bus, stop, sources=own, on_progress=_print_progress)
+        return work(role, settings, bus, stop, sources=own, part=part, on_progress=_print_progress)
+
+
+def _in_default_file(settings: Settings) -> Settings:
+    return settings.read_from(default_config(), settings.origins)
 
 
 def _print_progress(share: float) -> None:

@@ -20,7 +20,9 @@ from gaitstream.events import Event
 from gaitstream.gallery import people, site
 from gaitstream.gallery.site import ServiceLock
 from gaitstream.gallery.store import Gallery
+from gaitstream.home import default_config
 from gaitstream.processes import INTERRUPTED, Child, cores, ending, stop_all
+from gaitstream.settings.following import Following
 from gaitstream.settings.root import Settings
 from gaitstream.supervisor import service
 from gaitstream.supervisor.child import start_worker
@@ -29,6 +31,7 @@ from gaitstream.supervisor.delivery import Delivery
 from gaitstream.supervisor.follower import Follower
 from gaitstream.video.source import Source, sources_from
 from gaitstream.workers.deliver import sink_pumps
+from gaitstream.workers.roster import Part, Roster
 from gaitstream.workers.startup import start_service
 
 log = logging.getLogger(__name__)
@@ -58,8 +61,9 @@ def run(
     With files only, pass on just their events, call `on_finished` after the last, and return then
     unless `serve` keeps the dashboard up. `on_event` is called from another thread.
     """
-    sources = sources_from(arguments, settings)
-    live = any(source.kind == "live" for source in sources)
+    empty = serve and not arguments and not settings.cameras  # The dashboard will add cameras.
+    sources = [] if empty else sources_from(arguments, settings)
+    live = empty or any(source.kind == "live" for source in sources)
     with Gallery.open() as gallery:
         if not people.names(gallery):
             if not live:
@@ -73,6 +77,8 @@ def run(
         broker = cleanup.enter_context(service.broker_for(lock, shared, live=live))
         pipeline = _Pipeline(broker, shared, stop, on_progress, arguments, sources)
         cleanup.callback(pipeline.stop_outputs)
+        if live and lock.held and (serve or not arguments):
+            pipeline.take_on_added_cameras(cleanup)
         pipeline.serve_site_when_free(lock, settings)
         events = Subscription(broker.bus, own_only=not live)
         with Follower(events, on_event) as follower:
@@ -107,7 +113,9 @@ class _Pipeline:
         self._settings = settings.with_redis(url=broker.url)
         self._stop, self._on_progress = stop, on_progress
         self._arguments, self._sources = arguments, sources
-        self._live = [index for index, source in enumerate(sources) if source.kind == "live"]
+        self._shares = [index for index, source in enumerate(sources) if source.kind == "live"]
+        self._live = bool(self._shares or not sources)
+        self._config: Following | None = None
         self._files: list[Child] = []
         """Never started again, since that would report their walks twice."""
         self._cameras: list[Child] = []
@@ -117,6 +125,16 @@ class _Pipeline:
         os.set_blocking(self._progress, False)
         self._heartbeat = Heartbeat.of_worker(self._bus, "run")
         self._successor: tuple[ServiceLock, Settings] | None = None
+
+    def take_on_added_cameras(self, cleanup: ExitStack) -> None:
+        """Have the workers read cameras that are added to the config file, and claim those."""
+
+        def claim(changed: Settings) -> None:
+            added = Roster((), self._settings, Part()).cameras(changed)
+            cleanup.enter_context(claim_cameras(added))
+
+        path = self._settings.config_file or default_config()
+        self._config = Following(self._settings, path, claim)
 
     def serve_site_when_free(self, lock: ServiceLock, own: Settings) -> None:
         """Become the site's service, with `own` settings: now, or once the present one ends."""
@@ -133,18 +151,27 @@ class _Pipeline:
             sink_pumps(own, self._bus)
             if self._bus.private:  # Those of a run that was killed would be silent for a day.
                 forget_cameras(self._bus)
-        job = (own, self._bus.origin, self._arguments, self._live)
+        job = (
+            own,
+            self._bus.origin,
+            self._arguments,
+            self._shares,
+            Part() if self._config else None,
+        )
         self._outputs.append(start_worker("deliver", *job))
 
     def start(self, workers: int, serve: bool) -> None:
-        job, arguments, cameras = (self._settings, self._bus.origin), self._arguments, self._live
+        job, arguments, cameras = (self._settings, self._bus.origin), self._arguments, self._shares
         files = [index for index, source in enumerate(self._sources) if source.kind != "live"]
         if files:
             child = start_worker("ingest", *job, arguments, files, stdout=self._progress_sink)
             self._files.append(child)
-        shares = min(ceil(len(cameras) / CAMERAS_PER_PROCESS), cores())
+        shares = min(ceil(len(cameras) / CAMERAS_PER_PROCESS), cores()) or int(self._live)
         for first in range(shares):
-            self._cameras.append(start_worker("ingest", *job, arguments, cameras[first::shares]))
+            part = Part(first, shares) if self._config else None
+            self._cameras.append(
+                start_worker("ingest", *job, arguments, cameras[first::shares], part)
+            )
         for _ in range(workers):
             self._recognisers.append(start_worker("recognize", *job))
         if serve:
@@ -154,6 +181,8 @@ class _Pipeline:
         """Keep everything running. Return True once `done()`, and False once stopped."""
         while not self._stop.wait(TICK_S):
             self._broker.tend()
+            if self._config:
+                self._config.refresh()
             if self._successor:
                 self.serve_site_when_free(*self._successor)
             for child in (*self._cameras, *self._recognisers, *self._outputs):

@@ -12,7 +12,9 @@ from gaitstream.errors import InputError
 from gaitstream.events import Event
 from gaitstream.extraction.files import OnProgress
 from gaitstream.gallery.store import Gallery
+from gaitstream.home import default_config
 from gaitstream.processes import cores
+from gaitstream.settings.editing import edit
 from gaitstream.settings.redis import MEMORY
 from gaitstream.settings.root import Settings
 from gaitstream.supervisor.pipeline import run
@@ -53,9 +55,8 @@ def serve_live(
         live_camera(one_after_another(clips)) as entrance,
         live_camera(one_after_another(clips[2:] + clips[:2])) as corridor,
     ):
-        live = {
-            "cameras": {"entrance": {"source": entrance}, "corridor": {"source": corridor}},
-            "redis": {"url": None if server_program() else MEMORY},
-        }
+        cameras = {"entrance": {"source": entrance}, "corridor": {"source": corridor}}
+        edit(default_config(), {("cameras",): cameras})  # So that the Setup page works too.
+        live = {"cameras": cameras, "redis": {"url": None if server_program() else MEMORY}}
         settings = Settings.model_validate(settings.model_dump() | live)
         return run([], settings, on_event, stop, serve=True)

@@ -15,12 +15,14 @@ from gaitstream import __version__
 from gaitstream.bus.connection import BUS_ERRORS
 from gaitstream.errors import InputError, SetupError
 from gaitstream.gallery.people import NameTakenError
+from gaitstream.gallery.site import file_to_edit
 from gaitstream.gallery.store import ConflictError, NotFoundError
+from gaitstream.settings.following import Following
 from gaitstream.settings.root import Settings
 from gaitstream.text import printable
 from gaitstream.web.cancelling import REMEMBERED_TICKETS
 from gaitstream.web.guard import Guard
-from gaitstream.web.routes import events, history, live, people, review, status
+from gaitstream.web.routes import events, history, live, people, review, setup, status
 from gaitstream.web.schemas import Problem
 from gaitstream.web.token import api_token
 
@@ -49,7 +51,7 @@ def create_app(settings: Settings, stop: Event) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.settings, app.state.stop = settings, stop
+    app.state.config, app.state.stop = Following(settings, file_to_edit(settings)), stop
     app.state.advice = people.AdviceCache()
     app.state.cancelled = deque(maxlen=REMEMBERED_TICKETS)
     app.add_middleware(Guard, api_token(settings), settings.api.max_upload_mb)
@@ -66,7 +68,7 @@ def _api() -> APIRouter:
         dependencies=[Depends(HTTPBearer())],  # Puts the token in the schema. Guard checks it.
         responses={"4XX": problem, "5XX": problem},
     )
-    for module in (people, history, review, events, live, status):
+    for module in (people, history, review, events, live, setup, status):
         api.include_router(module.router, prefix="/api")
     api.add_api_route("/metrics", status.metrics, tags=["status"], response_class=PlainTextResponse)
     return api

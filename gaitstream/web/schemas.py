@@ -149,6 +149,8 @@ class HistoryPage(Answer):
     """The tracks on this page whose silhouettes are still kept."""
     likely: dict[str, Someone]
     """Whom a review would ask about, for the unknown ones among those."""
+    links: dict[str, str]
+    """Each track's moment in the user's recorder, where its camera has a `link`."""
 
 
 class Track(Answer):

@@ -1,29 +1,61 @@
-"""Notice that the config file no longer says what a worker is running with."""
+"""Run the delivery worker afresh whenever the config file gives it other settings."""
 
-from functools import lru_cache
-from pathlib import Path
+import logging
+import threading
+from collections.abc import Sequence
 
-from gaitstream.errors import SetupError
-from gaitstream.settings.load import load_settings
+from gaitstream.bus.connection import Bus
+from gaitstream.gallery import site
+from gaitstream.gallery.store import Gallery
+from gaitstream.home import default_config
+from gaitstream.settings.following import POLL_S, Following
 from gaitstream.settings.root import Settings
+from gaitstream.sinks.configured import sink_named
+from gaitstream.timing import repeating
+from gaitstream.workers.deliver import deliver
+from gaitstream.workers.roster import Roster
+
+log = logging.getLogger(__name__)
 
 
-def config_problems(settings: Settings) -> list[str]:
-    """Return the problem, if there is one. Costs one `stat` while the file stays as it is."""
-    if (path := settings.config_file) is None:
-        return []
-    try:
-        status = path.stat()
-    except OSError as error:
-        return [f"Cannot read the config file {path}: {error.strerror}. Put it back for a restart."]
-    return _compare(path, settings.config_digest, (status.st_ino, status.st_ctime_ns))
+def keep_delivering(
+    settings: Settings, bus: Bus, stop: threading.Event, roster: Roster | None
+) -> None:
+    """Each sink keeps its place in the stream, so it loses no event to a change."""
+
+    def check(changed: Settings) -> None:
+        _expected(roster, changed)
+        for name in changed.sinks:
+            sink_named(changed, name).close()
+
+    config = Following(settings, settings.config_file or default_config(), check)
+    while True:
+        _deliver_until_changed(config, bus, stop, roster)
+        if stop.is_set():
+            return
+        log.info("Using the changed settings in %s", config.path)
+        with Gallery.open() as gallery:
+            site.record(gallery, config.current)
 
 
-@lru_cache(1)
-def _compare(path: Path, digest: str | None, _version: object) -> list[str]:
-    try:
-        if load_settings(path).config_digest == digest:
-            return []
-    except SetupError as error:
-        return [f"The config file has changed. Correct it before a restart: {error}"]
-    return [f"{path} has changed since it was read. Restart gaitstream to use it."]
+def _deliver_until_changed(
+    config: Following, bus: Bus, stop: threading.Event, roster: Roster | None
+) -> None:
+    settings, over = config.current, threading.Event()
+
+    def look() -> None:
+        if stop.is_set() or _matter(settings, config.refresh()):
+            over.set()
+
+    with repeating(look, POLL_S):
+        deliver(settings, bus, over, _expected(roster, settings), lambda: config.problems)
+
+
+def _expected(roster: Roster | None, settings: Settings) -> Sequence[str] | None:
+    return None if roster is None else [source.camera for source in roster.cameras(settings)]
+
+
+def _matter(old: Settings, new: Settings) -> bool:
+    """Drawing on a camera's picture is no reason to drop the connection to the broker."""
+    drawn = {"cameras": {"__all__": {"zone", "ignore"}}}
+    return new is not old and new.model_dump(exclude=drawn) != old.model_dump(exclude=drawn)

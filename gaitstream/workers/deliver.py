@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 from hashlib import sha256
@@ -24,7 +24,6 @@ from gaitstream.sinks.erasures import WithErasures
 from gaitstream.sinks.history import History
 from gaitstream.sinks.pump import Pump, storage_problem
 from gaitstream.video.source import source_from
-from gaitstream.workers.config_change import config_problems
 from gaitstream.workers.watch import Watch, state_of
 
 log = logging.getLogger(__name__)
@@ -36,7 +35,11 @@ HOUSEKEEPING_S = 1.0
 
 
 def deliver(
-    settings: Settings, bus: Bus, stop: threading.Event, cameras: Sequence[str] | None = None
+    settings: Settings,
+    bus: Bus,
+    stop: threading.Event,
+    cameras: Sequence[str] | None = None,
+    config_problems: Callable[[], list[str]] = list,
 ) -> None:
     """Work until `stop` is set, then pass on what is already in the stream.
 
@@ -57,7 +60,7 @@ def deliver(
     def facts() -> Facts:
         failures = filter(None, [*(pump.problem for pump in pumps), housekeeper.problem])
         return {
-            "problems": [*watch.problems, *failures, *config_problems(settings)],
+            "problems": [*watch.problems, *failures, *config_problems()],
             "sinks": [pump.name for pump in pumps],
             "cameras": expected,
         }

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from gaitstream.bus.connection import BUS_ERRORS
 from gaitstream.gallery.site import has_gallery
 from gaitstream.gallery.store import Gallery
+from gaitstream.workers.roster import Part, Roster
 
 if TYPE_CHECKING:
     from gaitstream.bus.connection import Bus
@@ -24,10 +25,14 @@ def work(
     stop: threading.Event,
     *,
     sources: Sequence[Source] | None = None,
+    part: Part | None = None,
     on_progress: Callable[[float], None] | None = None,
     drain: bool = False,
 ) -> int:
-    """Work until done or `stop`, and return the exit status. A role loads only what it needs."""
+    """Work until done or `stop`, and return the exit status. A role loads only what it needs.
+
+    With a `part`, its share of the cameras that are added to the config file join `sources`.
+    """
     if role == "ingest":
         from gaitstream.enrolment.models import refuse_another_site
         from gaitstream.workers.ingest.worker import ingest
@@ -35,16 +40,16 @@ def work(
         if has_gallery():
             with Gallery.open() as gallery, suppress(*BUS_ERRORS):
                 refuse_another_site(gallery, bus)
-        return ingest(sources or (), settings, bus, stop, on_progress)
+        return ingest(sources or (), settings, bus, stop, on_progress, part)
     if role == "recognize":
         from gaitstream.workers.recognize import recognize
 
         recognize(settings, bus, stop, drain=drain)
     else:
-        from gaitstream.workers.deliver import deliver
+        from gaitstream.workers.config_change import keep_delivering
         from gaitstream.workers.startup import start_service
 
         start_service(settings, bus, stop)
-        cameras = None if sources is None else [source.camera for source in sources]
-        deliver(settings, bus, stop, cameras)
+        roster = None if sources is None else Roster(sources, settings, part)
+        keep_delivering(settings, bus, stop, roster)
     return 0

@@ -50,7 +50,17 @@ def enrolled(gallery, name, who, takes=2, settings=None, **terms):
     return people.find(gallery, name).id
 
 
-def sighting(who=9, take=0, *, camera="hall", age=timedelta(0), input=None, alone=True, shown=None):
+def sighting(
+    who=9,
+    take=0,
+    *,
+    camera="hall",
+    age=timedelta(0),
+    input=None,
+    alone=True,
+    shown=None,
+    snapshot=None,
+):
     ended = datetime.now(UTC) - age
     return Sighting(
         track=uuid4().hex,
@@ -66,6 +76,7 @@ def sighting(who=9, take=0, *, camera="hall", age=timedelta(0), input=None, alon
         start_s=None,
         end_s=None,
         alone=alone,
+        snapshot=snapshot,
     )
 
 

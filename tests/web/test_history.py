@@ -39,7 +39,9 @@ def test_pages_hold_every_event_once_as_it_was_emitted(api, events):
     second = api.get("/api/history", params={"limit": 4, "cursor": first["next"]}).json()
     assert first["events"] + second["events"] == [one.model_dump(mode="json") for one in events]
     assert second["next"] is None
-    assert first["kept"] == {events[n].data.track: {"alone": n != 2} for n in range(3)}
+    assert first["kept"] == {
+        events[n].data.track: {"alone": n != 2, "snapshot": False} for n in range(3)
+    }
 
 
 def test_filters(api, gallery, events):

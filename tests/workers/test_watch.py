@@ -6,14 +6,10 @@ import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
 
-import pytest
-
 from gaitstream.bus.outbox import emit
 from gaitstream.events import camera_event
 from gaitstream.gallery import history
-from gaitstream.settings.load import load_settings
 from gaitstream.workers import watch
-from gaitstream.workers.config_change import config_problems
 from gaitstream.workers.health import check_health
 from tests.support import traffic
 from tests.support.command import running
@@ -82,28 +78,7 @@ def test_a_worker_that_cannot_write_goes_on_and_then_catches_up(
         wait_for(lambda: "history: Cannot write in the state folder" in problems(bus))
         wait_for(lambda: "gaitstream/cameras/door/person" in mosquitto.retained())
         resource.prlimit(worker.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
-        config.write_text("mqtt: {host: localhost}")
+        config.write_text("mqtt: {hots: 127.0.0.1}")
         wait_for(lambda: history.page(gallery).events)
-        wait_for(lambda: "has changed since it was read" in problems(bus))
+        wait_for(lambda: "changed config file is not in use" in problems(bus))
     assert worker.returncode == 0
-
-
-@pytest.mark.parametrize(
-    ("text", "problem"),
-    [
-        ("# A note.\napi:\n    port:   9000  # And another.\n", None),
-        ("api:\n  port: 9001\n", "Restart"),
-        ("api:\n  prot: 9000\n", "Did you mean api.port?"),
-        (None, "Cannot read"),
-    ],
-)
-def test_a_changed_config_file(tmp_path, text, problem):
-    path = tmp_path / "site.yaml"
-    path.write_text("api:\n  port: 9000\n")
-    settings = load_settings(path, {"api.port": 9500})
-    assert config_problems(settings) == []
-    if text is None:
-        path.unlink()
-    else:
-        path.write_text(text)
-    assert [problem in each for each in config_problems(settings)] == ([True] if problem else [])

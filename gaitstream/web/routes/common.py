@@ -39,7 +39,7 @@ def attachment(file_name: str) -> dict[str, str]:
 
 
 async def _settings(request: Request) -> Settings:
-    settings: Settings = request.app.state.settings
+    settings: Settings = request.app.state.config.refresh()
     return settings
 
 

@@ -5,13 +5,15 @@ from datetime import datetime
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from gaitstream.enrolment.changes import Enrolment, Terms, enrol_recent
 from gaitstream.gallery import history, silhouettes, suggestions
+from gaitstream.gallery.links import links_to
 from gaitstream.gallery.spreadsheet import history_csv
+from gaitstream.gallery.store import NotFoundError
 from gaitstream.web import schemas
 from gaitstream.web.routes.common import (
     AppSettings,
@@ -32,6 +34,10 @@ router = APIRouter(tags=["history"])
 
 class CsvResponse(StreamingResponse):
     media_type = "text/csv"
+
+
+class JpegResponse(Response):
+    media_type = "image/jpeg"
 
 
 def _restore_plus(text: str) -> str:
@@ -74,7 +80,9 @@ class Sheet(Filters):
 
 
 @router.get("/history")
-def read_history(query: Annotated[Paging, Query()], gallery: OpenGallery) -> schemas.HistoryPage:
+def read_history(
+    query: Annotated[Paging, Query()], gallery: OpenGallery, settings: AppSettings
+) -> schemas.HistoryPage:
     """A page of finished walks, missed ones, and changes of a camera's state."""
     events, following = history.page(gallery, query.where(), query.cursor, query.limit)
     tracks = [event["data"]["track"] for event in events if "track" in event["data"]]
@@ -84,7 +92,7 @@ def read_history(query: Annotated[Paging, Query()], gallery: OpenGallery) -> sch
     }
     kept = history.kept_tracks(gallery, tracks)
     page = {"events": events, "next": following, "kept": kept, "likely": likely}
-    return schemas.HistoryPage.model_validate(page)
+    return schemas.HistoryPage.model_validate(page | {"links": links_to(gallery, settings, events)})
 
 
 @router.get("/history.csv", response_class=CsvResponse)
@@ -110,6 +118,14 @@ def recent_gei(track: str, gallery: OpenGallery) -> PngResponse:
 def recent_silhouettes(track: str, gallery: OpenGallery) -> PngResponse:
     """One gait cycle of a recent walk, as square frames side by side."""
     return silhouettes_of(silhouettes.load_recent(gallery, track).walk)
+
+
+@router.get("/history/{track}/snapshot.jpg", response_class=JpegResponse)
+def recent_snapshot(track: str, gallery: OpenGallery) -> JpegResponse:
+    """The picture of a recent walker, with `history.snapshots`."""
+    if jpeg := silhouettes.snapshot(gallery, track):
+        return JpegResponse(jpeg)
+    raise NotFoundError("No picture of that walk is kept.")
 
 
 @router.post("/history/{track}/enroll")

@@ -18,11 +18,12 @@ router = APIRouter(tags=["review"])
 @router.get("/review")
 def read_review(
     gallery: OpenGallery,
+    settings: AppSettings,
     people: Annotated[int, Query(ge=0, le=MOST)] = review.PEOPLE,
     walks: Annotated[int, Query(ge=1, le=MOST)] = review.WALKS_EACH,
 ) -> schemas.ReviewPage:
     """Unknown walks that resemble someone enrolled: up to `walks` each of `people`."""
-    return schemas.ReviewPage.model_validate(review.review(gallery, people, walks))
+    return schemas.ReviewPage.model_validate(review.review(gallery, people, walks, settings))
 
 
 @router.post("/answers")

@@ -22,8 +22,9 @@ PICTURE_S = 0.1
 class Previews:
     """Cameras `offer` every frame; `run` encodes and sends a few, in a thread of its own."""
 
-    def __init__(self, bus: Bus, cameras: Sequence[str]) -> None:
-        self._bus, self._cameras = bus, cameras
+    def __init__(self, bus: Bus) -> None:
+        self.cameras: Sequence[str] = ()
+        self._bus = bus
         self._watched: set[str] = set()
         self._latest: dict[str, tuple[Frame, list[Observation]]] = {}
 
@@ -37,7 +38,7 @@ class Previews:
             with suppress(*BUS_ERRORS):  # The heartbeat reports an outage.
                 if time.monotonic() - asked_s >= RENEW_S:
                     asked_s = time.monotonic()
-                    self._watched = watched(self._bus, self._cameras)
+                    self._watched = watched(self._bus, self.cameras)
                 for camera in list(self._latest):
                     publish(self._bus, camera, _preview(*self._latest.pop(camera)))
 

@@ -9,11 +9,13 @@ import { retryPictures } from "./gait.js";
 import { badge, notice } from "./parts.js";
 import { restoreScroll } from "./place.js";
 import { site } from "./site.js";
+import { camera } from "./views/camera.js";
 import { health } from "./views/health.js";
 import { live } from "./views/live.js";
 import { people } from "./views/people.js";
 import { person } from "./views/person.js";
 import { review } from "./views/review.js";
+import { setup } from "./views/setup.js";
 import { walks } from "./views/walks.js";
 import { number } from "./words.js";
 
@@ -30,6 +32,7 @@ const PAGES = {
   walks,
   health,
   people: (route) => (route.id ? person(route) : people(route)),
+  setup: (route) => (route.id ? camera(route) : setup(route)),
 };
 const WRONG_TOKEN = "That token is not right. Copy it again, in full.";
 
@@ -79,7 +82,8 @@ function signOut() {
 function open() {
   page?.controller.abort();
   const [route, search] = location.hash.slice(2).split("?");
-  const [wanted, id] = route.split("/");
+  const [wanted, escaped = ""] = route.split("/");
+  const id = new URLSearchParams(`id=${escaped}`).get("id"); // Unescapes, and never throws.
   const name = Object.hasOwn(PAGES, wanted) ? wanted : "live";
   const controller = new AbortController();
   page = {

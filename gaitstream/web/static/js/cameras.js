@@ -11,9 +11,7 @@ const STATES = {
   silent: ["bad", "Stopped"],
 };
 
-export const ADD_CAMERA =
-  "Add a camera to the config file, or give its address when you start: " +
-  "`gaitstream run --serve rtsp://…`";
+export const ADD_CAMERA = "Add one under Setup.";
 
 export const cameraBadge = (status) => badge(...(STATES[status] ?? ["plain", status]));
 export const isOff = (status) => STATES[status]?.[0] === "bad";

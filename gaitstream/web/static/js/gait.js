@@ -8,6 +8,9 @@ import { site } from "./site.js";
 const THRESHOLD_AT = 0.4;
 const MISSED = "gaitstream.walk.missed";
 
+export const fromBase64 = (text) =>
+  new Blob([Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0))]);
+
 export async function paint(canvas, blob) {
   const bitmap = await createImageBitmap(blob);
   Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
@@ -83,6 +86,7 @@ export function walksOf(page) {
     time,
     missed: type === MISSED,
     kept: page.kept[data.track],
+    link: page.links[data.track],
     likely: page.likely[data.track],
   }));
 }

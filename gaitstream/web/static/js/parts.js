@@ -7,9 +7,11 @@ const TOAST_MS = 7000;
 const ACTION_TOAST_MS = 20_000;
 const TONE_ICONS = { good: "tick", warn: "warning", bad: "warning", plain: "info" };
 
-/** Messages put commands between backticks. Any other backtick may be part of a name. */
+/** Messages put commands and settings between backticks. Any other may be part of a name. */
+const CODE = /(?<!\S)`(gaitstream [^`]+|[a-z_.]+)`/;
+
 export const prose = (text) =>
-  text.split(/`(gaitstream [^`]+|run)`/).map((piece, i) => (i % 2 ? h("code", piece) : piece));
+  text.split(CODE).map((piece, i) => (i % 2 ? h("code", piece) : piece));
 
 export const badge = (tone, text) => h(`span.badge.${tone}`, text);
 export const field = (label, control, hint) =>

@@ -9,7 +9,7 @@ const REASONS = {
 };
 /** What would get such a walk named next time, where teaching it this walk would not. */
 const NEXT_STEPS = {
-  poor_quality: "Check the camera's placement.",
+  poor_quality: "Inspect the camera under Setup.",
   nobody_enrolled: "Enrol someone under People.",
 };
 const DIRECTIONS = {

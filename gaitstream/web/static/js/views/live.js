@@ -1,10 +1,12 @@
 // Each camera's picture with its tracks and names, beside the latest walks.
 
 import { follow, get } from "../api.js";
-import { ADD_CAMERA, cameraBadge, cameraFacts, isOff, notRunning } from "../cameras.js";
+import { cameraBadge, cameraFacts, isOff, notRunning } from "../cameras.js";
 import { fill, h, percent, show } from "../dom.js";
-import { meter, paint, walker, walkGei, walksOf } from "../gait.js";
-import { button, empty, notice, pageHead, panel } from "../parts.js";
+import { firstSteps, progress } from "../first-steps.js";
+import { fromBase64, meter, paint, walker, walkGei, walksOf } from "../gait.js";
+import { button, empty, pageHead, panel } from "../parts.js";
+import { editCamera } from "../setup-forms.js";
 import { site } from "../site.js";
 import { ago, capital, dotted } from "../words.js";
 
@@ -15,14 +17,10 @@ const LATEST = 6;
 const STALE_MS = 6000;
 /** A box that starts above this share of the height has its name inside, where it fits. */
 const NO_ROOM_ABOVE = 0.1;
-const NOBODY = {
-  tone: "plain",
-  title: "Nobody is enrolled yet,",
-  text: "so every walk is unknown. Enrol someone under People, or choose “This was…” under Walks.",
-};
 
 export function live({ signal }) {
   let first = 0;
+  let hasNamed = false;
   let tiles = new Map();
   let watching = new AbortController();
   const [grid, pager, nothing, list] = [
@@ -31,7 +29,7 @@ export function live({ signal }) {
     h("div"),
     h("ul.latest"),
   ];
-  const hint = h("div", { hidden: true }, notice(NOBODY));
+  const hint = h("div");
   const place = h("span.muted", { role: "status" });
   const turn = (step) => () => {
     const pages = Math.ceil(site.status.pipeline.cameras.length / PER_PAGE);
@@ -66,10 +64,9 @@ export function live({ signal }) {
     place.textContent = `Cameras ${first + 1} to ${first + shown.length} of ${all.length}`;
     pager.hidden = all.length <= PER_PAGE;
     grid.hidden = !all.length;
-    hint.hidden = !(all.length && pipeline.model.version && !pipeline.model.people);
     show(nothing, all.length ? [] : [Boolean(pipeline)], (running) =>
       running
-        ? empty("camera", "No cameras yet", ADD_CAMERA)
+        ? empty("camera", "No cameras yet", "Their pictures will show here.", addCamera())
         : notRunning(h("a.button", { href: "#/people" }, "Go to People")),
     );
   }
@@ -77,6 +74,11 @@ export function live({ signal }) {
   async function refresh() {
     drawCameras();
     const walks = walksOf(await get(`history?type=passage&limit=${LATEST}`));
+    // Someone with several people enrolled needs no leading, even if the history has expired.
+    const { pipeline } = site.status;
+    hasNamed ||= pipeline?.model.people > 1 || (await namedAny());
+    const stage = pipeline && progress(pipeline, walks, hasNamed);
+    show(hint, stage ? [stage] : [], firstSteps);
     if (list.matches(":hover") && matchMedia("(hover: hover)").matches) return; // Rows stay put.
     const rows = walks.map((walk) => ({ ...walk, when: ago(walk.time) }));
     show(list, rows.length ? rows : [null], (walk) =>
@@ -88,9 +90,17 @@ export function live({ signal }) {
 
   const latest = panel("Latest walks", list, h("a", { href: "#/walks" }, "See all"));
   const body = h("div.live", h("div.stack", nothing, grid, pager), latest);
-  const head = pageHead("Live", "What the cameras see now. No picture is stored.");
+  const head = pageHead("Live", "What the cameras see now.");
   return { element: h("div.page", head, hint, body), refresh, showsStatus: true };
 }
+
+/** A name that a person gave does not count. */
+async function namedAny() {
+  const { events } = await get(`history?known=true&limit=${LATEST}`);
+  return events.some(({ data }) => data.by !== "person");
+}
+
+const addCamera = () => button("", "Add a camera", () => editCamera());
 
 function tile(name) {
   let stale = null;
@@ -111,7 +121,7 @@ function tile(name) {
       show(state, [camera.status], cameraBadge);
     },
     async draw({ jpeg, width, height, tracks: seen }) {
-      await paint(canvas, new Blob([Uint8Array.from(atob(jpeg), (byte) => byte.charCodeAt(0))]));
+      await paint(canvas, fromBase64(jpeg));
       picture.style.setProperty("--aspect", width / height);
       fill(
         tracks,
