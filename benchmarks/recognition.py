@@ -15,14 +15,14 @@ from gaitstream.recognition.advice import advise
 from gaitstream.recognition.fitting import fit_recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.settings.recognition import RecognitionSettings
-from gaitstream.synthetic.body import PLAIN, Person
+from gaitstream.synthetic.population import Clothes, Figure
 from gaitstream.synthetic.prior import Site, generated_walk
 
 WALKS_EACH = 4
 REPEATS = 4
 """A generated cycle has 20 frames. Four copies cost what a walk of three real cycles does."""
 PROBES = 200
-SITE = Site(view_deg=90, tilt_deg=8, distance=4, both_ways=True)
+SITE = Site()
 
 T = TypeVar("T")
 
@@ -31,9 +31,9 @@ def gallery(people: int) -> list[EnrolledWalk]:
     rng = np.random.default_rng(0)
     walks = []
     for number in range(people):
-        person = Person.random(rng)
+        figure, clothes = Figure.random(rng), Clothes.random(rng)
         for _ in range(WALKS_EACH):
-            (cycle,) = generated_walk(person, PLAIN, SITE, rng).cycles
+            (cycle,) = generated_walk(figure, clothes, SITE, rng).cycles
             copies = (replace(cycle, silhouettes=cycle.silhouettes.copy()) for _ in range(REPEATS))
             walks.append(EnrolledWalk(str(number), Walk(tuple(copies), "left")))
     return walks

@@ -6,7 +6,6 @@ ragged outline also move count for little.
 """
 
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -15,45 +14,64 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gaitstream.recognition.edges import Maps
 from gaitstream.recognition.ranker import Floats
 
 PRIOR_FILE = Path(__file__).with_name("prior.npz")
-AXES = 96
+AXES = 64
 """Numbers that describe one band. Accuracy is level from here up."""
 
 
 class Band(NamedTuple):
     """Rows of the edge map, and the golden-ratio parts that lie in them."""
 
-    rows: Sequence[int]
+    rows: range
     parts: tuple[int, ...]
-    breadth: float = 1.0
-    """How far apart two people are in this band, against a narrow one."""
+    weight: float
+    """Its say in the evidence."""
+    motion: bool = False
+    """It is cut from the motion map."""
 
 
 BANDS = {
-    "crown": Band(range(3), (1,)),
-    "head": Band(range(5), (1,)),
-    "chest": Band(range(5, 10), (2,)),
-    "waist": Band(range(10, 15), (2,)),
-    "hips": Band(range(15, 20), (3, 4)),
-    "knees": Band(range(20, 25), (5,)),
-    "calves": Band(range(22, 28), (5, 6)),
-    "shins": Band(range(25, 32), (6,)),
-    "feet": Band(range(28, 32), (6,)),
-    "upper body": Band(range(20), (1, 2, 3, 4), 2.0),
-    "legs": Band(range(20, 32), (5, 6), 1.3),
-    "head and legs": Band([*range(3), *range(22, 32)], (1, 5, 6), 1.8),
+    "crown": Band(range(3), (1,), 1.5),
+    "head": Band(range(6), (1,), 1),
+    "chest": Band(range(5, 10), (2,), 1),
+    "waist": Band(range(10, 15), (2,), 1),
+    "hips": Band(range(15, 20), (3, 4), 1),
+    "knees": Band(range(20, 25), (5,), 1),
+    "calves": Band(range(23, 28), (5, 6), 1),
+    "feet": Band(range(27, 32), (6,), 1),
+    "upper body": Band(range(20), (1, 2, 3, 4), 2),
+    "legs": Band(range(20, 32), (5, 6), 1),
+    "arm swing": Band(range(6, 20), (2, 3, 4), 1, motion=True),
+    "knee swing": Band(range(18, 26), (5,), 0.5, motion=True),
+    "foot swing": Band(range(26, 32), (6,), 1.5, motion=True),
+    "leg swing": Band(range(20, 32), (5, 6), 0.5, motion=True),
 }
-"""They overlap where clothes change least, so that the head and the legs count more than once.
+"""They overlap where clothes change least, so that the head and the legs count more than once."""
+WEIGHTS = np.array([band.weight for band in BANDS.values()], np.float32)
+WEIGHTS /= WEIGHTS.sum()
 
-The last is what a long coat leaves free: the golden-ratio subset, compared as a whole."""
+
+def cells_of(maps: Maps) -> Floats:
+    """Return both maps as one vector."""
+    return np.concatenate(maps, axis=None)
 
 
 def band_cells(body: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
-    """Return, for each band, where its cells within `body` lie in a flattened edge map."""
-    places = np.arange(body.size).reshape(body.shape)
-    return [places[list(band.rows)][body[list(band.rows)]] for band in BANDS.values()]
+    """Return, for each band, where its cells within `body` lie in the vector of `cells_of`."""
+    rows, directions, columns = body.shape
+    moving = np.tile(body.reshape(rows // 2, 2, directions, -1, 2).any(axis=(1, 4)), (1, 2, 1))
+
+    def cells(band: Band) -> NDArray[np.intp]:
+        reached, step, offset = (moving, 2, body.size) if band.motion else (body, 1, 0)
+        first, last = band.rows.start // step, band.rows.stop // step
+        return np.asarray(
+            offset + first * directions * columns + np.flatnonzero(reached[first:last])
+        )
+
+    return [cells(band) for band in BANDS.values()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +81,12 @@ class Prior:
     body: NDArray[np.bool_]
     """The cells of the edge map that a walker reaches."""
     mean: Floats
-    """The mean edge map."""
+    """Of `cells_of`."""
     axes: tuple[Floats, ...]
     """For each band, shape (its cells within `body`, AXES)."""
-    angle_weights: Floats
-    """Shaped like the map: degrees added to `mean_angle_deg` for each unit above `mean`."""
-    mean_angle_deg: float
+    view_weights: Floats
+    """Shape (cells within `body`, 3): degrees added to `mean_view` for each unit above `mean`."""
+    mean_view: Floats
 
     @cached_property
     def fingerprint(self) -> str:
@@ -79,25 +97,31 @@ class Prior:
     def _cells(self) -> list[NDArray[np.intp]]:
         return band_cells(self.body)
 
-    def coordinates(self, outline: Floats) -> Floats:
-        """Return an edge map's place on each band's axes: shape (bands, AXES)."""
-        centred = (outline - self.mean).ravel()
-        bands = zip(self._cells, self.axes, strict=True)
-        return np.array([centred[cells] @ axes for cells, axes in bands])
+    @cached_property
+    def _reached(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.body)
 
-    def angle_deg(self, outline: Floats) -> float:
-        """Estimate the angle of view from the legs: 0 from the front or back, 90 from the side."""
-        return self.mean_angle_deg + float(np.vdot(outline - self.mean, self.angle_weights))
+    def coordinates(self, maps: Maps) -> Floats:
+        """Return a walk's place on each band's axes: shape (bands, AXES)."""
+        centred = cells_of(maps) - self.mean
+        bands = zip(self._cells, self.axes, strict=True)
+        return np.array([centred.take(cells) @ axes for cells, axes in bands])
+
+    def view(self, maps: Maps) -> Floats:
+        """Estimate how a walk was seen, as three angles in degrees.
+
+        The first runs from 0 (front or back) to 90 (side), and is good to about 5. The second runs
+        from 0 (front) to 180 (back), and is good to about 15. The third is the camera's tilt.
+        """
+        centred = maps.edges.take(self._reached) - self.mean.take(self._reached)
+        return np.maximum(self.mean_view + centred @ self.view_weights, 0)
 
     def save(self, path: Path) -> None:
         """Write the prior, with its axes at half precision."""
+        axes = np.concatenate(self.axes).astype(np.float16)
+        view = {"view_weights": self.view_weights, "mean_view": self.mean_view}
         np.savez_compressed(
-            path,
-            body=self.body,
-            mean=self.mean,
-            axes=np.concatenate(self.axes).astype(np.float16),
-            angle_weights=self.angle_weights,
-            mean_angle_deg=self.mean_angle_deg,
+            path, allow_pickle=False, body=self.body, mean=self.mean, axes=axes, **view
         )
 
 
@@ -107,10 +131,5 @@ def shipped_prior() -> Prior:
     with np.load(PRIOR_FILE) as stored:
         body = stored["body"]
         ends = np.cumsum([len(cells) for cells in band_cells(body)])
-        return Prior(
-            body,
-            stored["mean"],
-            tuple(np.split(stored["axes"].astype(np.float32), ends[:-1])),
-            stored["angle_weights"],
-            float(stored["mean_angle_deg"]),
-        )
+        axes = tuple(np.split(stored["axes"].astype(np.float32), ends[:-1]))
+        return Prior(body, stored["mean"], axes, stored["view_weights"], stored["mean_view"])

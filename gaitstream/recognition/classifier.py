@@ -8,15 +8,17 @@ import numpy as np
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.bands import AXES, BANDS
 from gaitstream.recognition.description import describe
-from gaitstream.recognition.evidence import trust
-from gaitstream.recognition.matching import Matcher
+from gaitstream.recognition.evidence import matches, probe_of
 from gaitstream.recognition.papers.network import Network
 from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
+from gaitstream.recognition.templates import Templates
 
 MAX_INPUTS = 122
 """The swarm's time and memory grow with the inputs."""
 MAX_NODES = 300
 """The swarm's time grows with their square. The network needs about two for each person."""
+UNMATCHED = 0.4
+"""A band gets no say once it misses its margin by this much for every template."""
 RIDGE = 0.3
 """With a few walks for each person, an exact fit would not carry over to a coat."""
 
@@ -25,44 +27,47 @@ RIDGE = 0.3
 class NetworkRanker:
     """The trusted bands, reduced to the axes along which the enrolled people differ, classified."""
 
-    matcher: Matcher
+    templates: Templates
     reduction: Floats
     """Shape (bands * AXES, inputs)."""
     network: Network
 
     def scores(self, walks: Sequence[Walk]) -> Floats:
         """Return shape (walks, people)."""
-        return self.network.outputs(_inputs(self.matcher, self.reduction, walks))
+        return self.network.outputs(_inputs(self.templates, self.reduction, walks))
 
     def export(self) -> Arrays:
         """Return the arrays that `load` takes."""
         return {"reduction": self.reduction, **self.network.export()}
 
 
-def fit(walks: Sequence[Walk], labels: Labels, matcher: Matcher) -> NetworkRanker:
+def fit(walks: Sequence[Walk], labels: Labels, templates: Templates) -> NetworkRanker:
     """Run the swarm on the enrolled walks."""
     from gaitstream.recognition.papers.elm import LCPSOELM  # Workers never load scikit-learn.
 
-    templates = np.hstack(list(matcher.templates - matcher.templates.mean(axis=1, keepdims=True)))
-    axes = np.linalg.svd(templates, full_matrices=False).Vh[: min(MAX_INPUTS, len(templates) - 1)]
+    centred = np.hstack(list(templates.points - templates.points.mean(axis=1, keepdims=True)))
+    axes = np.linalg.svd(centred, full_matrices=False).Vh[: min(MAX_INPUTS, len(centred) - 1)]
     reduction = np.ascontiguousarray(axes.T)
-    swarm = LCPSOELM(min(3 * len(templates), MAX_NODES), RIDGE, random_state=0)
-    swarm.fit(_inputs(matcher, reduction, walks), labels)
-    return NetworkRanker(matcher, reduction, swarm.network_)
+    swarm = LCPSOELM(min(3 * len(templates.firsts), MAX_NODES), RIDGE, random_state=0)
+    swarm.fit(_inputs(templates, reduction, walks), labels)
+    return NetworkRanker(templates, reduction, swarm.network_)
 
 
-def load(arrays: Arrays, people: int, matcher: Matcher) -> NetworkRanker:
+def load(arrays: Arrays, people: int, templates: Templates) -> NetworkRanker:
     """Rebuild the ranker. Raises ValueError unless the arrays fit together."""
     reduction = checked(arrays, "reduction", np.float32, len(BANDS) * AXES, None)
-    return NetworkRanker(matcher, reduction, Network.load(arrays, reduction.shape[1], people))
+    return NetworkRanker(templates, reduction, Network.load(arrays, reduction.shape[1], people))
 
 
-def _inputs(matcher: Matcher, reduction: Floats, walks: Sequence[Walk]) -> Floats:
-    """Return shape (walks, inputs). Each band counts by its trust, however far off it lies."""
-    described = [describe(walk) for walk in walks]
-    centred = matcher.project(described) - matcher.templates.mean(axis=1, keepdims=True)
-    weights = trust(matcher.distances(described).plain, described)[:, :, None]
-    return _unit_length(np.hstack(list(_unit_length(centred) * weights)) @ reduction)
+def _inputs(templates: Templates, reduction: Floats, walks: Sequence[Walk]) -> Floats:
+    """Return shape (walks, inputs). A band counts less if it matches nobody, as under a coat."""
+    centre, rows = templates.points.mean(axis=1), []
+    for walk in walks:
+        probe = probe_of([describe(walk)])
+        best = matches(probe, templates)[:, 0].max(axis=1)
+        weights = probe.weights * probe.visible * np.clip(best + UNMATCHED, 0.05, 1)
+        rows.append((_unit_length(probe.points[:, 0] - centre) * weights[:, None]).ravel())
+    return _unit_length(np.array(rows) @ reduction)
 
 
 def _unit_length(vectors: Floats) -> Floats:

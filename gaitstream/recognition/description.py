@@ -4,33 +4,51 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gaitstream.gait.walk import Walk
-from gaitstream.recognition.bands import shipped_prior
-from gaitstream.recognition.edges import edge_map, mean_frame, sound_frames
+from gaitstream.gait.walk import SIZE, Walk
+from gaitstream.recognition.bands import BANDS, WEIGHTS, shipped_prior
+from gaitstream.recognition.edges import ROWS, SHINS, maps_of, sound_frames
 from gaitstream.recognition.golden_ratio import clothing_edge, clothing_type
 from gaitstream.recognition.ranker import Floats
 
-OUTLINE_LENGTHS = (0.5, 3.5)
+Flags = NDArray[np.bool_]
+
+EDGE_LENGTHS = (0.6, 3.5)
 """Against a generated walker's. Less is part of a body; more is a body in shreds, or clutter."""
-MAX_ASTRAY = 0.25
-"""The share of the outline that may lie where no walker reaches."""
-MIRROR_BELOW_DEG = 32.0
-"""Under this estimated angle, the outline does not show which way the walker faces."""
+MAX_ASTRAY = 0.45
+"""The share of the edges that may lie where no walker reaches."""
+MIRROR_BELOW_DEG = 30.0
+"""Under this estimated angle, the silhouettes do not show which way the walker faces."""
+BODY_COLUMNS = slice(22, 42)
+"""Pixels. Something that covers only others is beside the walker."""
+MAX_HIDDEN = 0.15
+"""A band is left out if more of it than this is hidden."""
+MIN_VISIBLE = 0.2
+"""The share of the bands' weight that must be left for a walk to be judged."""
+
+_BAND_ROWS = np.array([[row in band.rows for row in range(ROWS)] for band in BANDS.values()])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Description:
     coordinates: Floats
     """Shape (bands, AXES). The walk's cycles are pooled, so each one makes it less noisy."""
-    angle_deg: float
-    """0 from the front or back, 90 from the side. Good to about 10 degrees."""
+    visible: Flags
+    """For each band: nothing covered it."""
+    view: Floats
+    """Three angles, as from `Prior.view`."""
     clothing: int
     """The golden-ratio clothing type, from 1 (short) to 5 (full length)."""
     legible: bool
     """The silhouettes are enough like a person to be judged."""
     mirrored: Floats | None = None
     """For a head-on walk, its mirror image's coordinates: it may be enrolled from the other end."""
+
+    @property
+    def angle_deg(self) -> float:
+        """0 from the front or back, 90 from the side."""
+        return float(self.view[0])
 
 
 _described: WeakKeyDictionary[Walk, Description] = WeakKeyDictionary()
@@ -44,14 +62,27 @@ def describe(walk: Walk) -> Description:
 
 
 def _describe(walk: Walk) -> Description:
-    frames = sound_frames(walk)
-    prior, outline = shipped_prior(), edge_map(frames)
-    lengths = outline**2
-    length = float(lengths.sum())
-    shortest, longest = np.multiply(OUTLINE_LENGTHS, np.vdot(prior.mean, prior.mean))
-    legible = shortest < length < longest and lengths[~prior.body].sum() < MAX_ASTRAY * length
-    clothing = int(clothing_type(clothing_edge(mean_frame(frames))))
-    angle_deg, mirrored = prior.angle_deg(outline), None
-    if angle_deg < MIRROR_BELOW_DEG:
-        mirrored = prior.coordinates(edge_map(frames[:, :, ::-1].copy()))
-    return Description(prior.coordinates(outline), angle_deg, clothing, bool(legible), mirrored)
+    if clear := tuple(cycle for cycle in walk.cycles if cycle.hidden is None):
+        walk, hidden = Walk(clear, walk.direction), np.zeros(SIZE)
+    else:
+        hidden = np.array([cycle.hidden for cycle in walk.cycles])[..., BODY_COLUMNS].mean((0, 2))
+    hidden_rows = hidden.reshape(ROWS, -1).mean(axis=1)
+    visible = _BAND_ROWS @ hidden_rows <= MAX_HIDDEN * _BAND_ROWS.sum(axis=1)
+    shins_hidden = bool(hidden[SHINS].mean() > MAX_HIDDEN)
+
+    prior, (frames, phases) = shipped_prior(), sound_frames(walk)
+    maps = maps_of(frames, phases, shins_hidden)
+    shown = hidden_rows < MAX_HIDDEN
+    usual = prior.mean[: maps.edges.size].reshape(maps.edges.shape)[shown]
+    lengths = maps.edges[shown] ** 2
+    shortest, longest = np.multiply(EDGE_LENGTHS, np.vdot(usual, usual))
+    legible = bool(
+        WEIGHTS @ visible >= MIN_VISIBLE
+        and shortest < lengths.sum() < longest
+        and np.vdot(lengths, ~prior.body[shown]) < MAX_ASTRAY * lengths.sum()
+    )
+    clothing = int(clothing_type(clothing_edge(walk.gei)))
+    view, mirrored = prior.view(maps), None
+    if view[0] < MIRROR_BELOW_DEG:
+        mirrored = prior.coordinates(maps_of(frames[:, :, ::-1].copy(), phases, shins_hidden))
+    return Description(prior.coordinates(maps), visible, view, clothing, legible, mirrored)

@@ -1,9 +1,11 @@
-"""A walk as a map of where its outline runs, and which way it faces there.
+"""A walk as maps of where its silhouettes have edges, which way they face, and how they move.
 
-A GEI blurs the outline of a moving limb away. Taking the edges of each frame first keeps them.
+A GEI blurs the edges of a moving limb away. Taking the edges of each frame first keeps them.
 """
 
 import statistics
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,25 +18,33 @@ Frames = NDArray[np.uint8]
 Indices = NDArray[np.intp]
 
 ROWS, COLUMNS, DIRECTIONS = 32, 24, 8
-"""The map's shape. A cell is two pixels square, and 48 pixels across hold the longest stride."""
-BLUR_PX = 1.0
-"""Wider blurs carry a coat's outline down into the legs' rows."""
-LEGS, LEG_BLUR_PX = slice(20, ROWS), 1.5
-"""Rows of the map that are blurred more, across only: legs move far between two frames."""
-TRUNK = slice(0, 24)
-"""Pixel rows that change little from one frame to the next."""
+"""The edge map's shape. A cell is two pixels square, and 48 pixels hold the longest stride."""
+PHASES = 4
+"""Parts of a step: feet apart, closing, together and parting."""
+ROW_BLUR, BLUR_PX, LEG_BLUR_PX = 0.4, 1.2, 1.7
+"""Down the map in cells, and across it in pixels. Legs move far between two frames."""
+LEGS = slice(20, ROWS)
+"""Rows of the map."""
 MAX_ODDNESS = 2.5
 """A frame whose trunk differs from the walk's by this many times the usual amount is left out."""
-HEAD = slice(0, 7)
-"""Pixel rows above the jaw. Frames line up on these, which no bag or collar moves."""
-SHINS = slice(44, 60)
-"""Pixel rows below any bag and above the floor's shadow."""
+HEAD, TRUNK, THIGHS, SHINS = slice(0, 7), slice(0, 28), slice(34, 42), slice(44, 60)
+"""Pixel rows. No bag or collar moves the head, and the shins are above the floor's shadow."""
 HEAD_COLUMN_PX, SHINS_BEHIND_PX = 22, 2
 """Where the head and the shins are put, so that the trailing foot stays in the map."""
 
-_HALF_PIXELS = 4 * COLUMNS
+_WIDTH_PX = 2 * COLUMNS
 _CENTRES = np.arange(SIZE, dtype=np.float32) + 0.5
-_HEAD_ROW, _SHIN_ROW = _CENTRES[HEAD].mean(), _CENTRES[SHINS].mean()
+_MOMENTS = np.vander(_CENTRES, 3, increasing=True).astype(np.float32)
+_BELOW_HEAD = _CENTRES - _CENTRES[HEAD].mean()
+_ROW_BINS = np.arange(SIZE) // 2 * PHASES * DIRECTIONS * _WIDTH_PX
+
+
+class Maps(NamedTuple):
+    edges: Floats
+    """Shape (ROWS, DIRECTIONS, COLUMNS): the root of the mean length of edge."""
+    motion: Floats
+    """Shape (ROWS / 2, 2 * DIRECTIONS, COLUMNS / 2): that root in one phase of the step, less the
+    same in the opposite phase, for both pairs."""
 
 
 def _corner_table() -> tuple[Indices, NDArray[np.float64]]:
@@ -45,49 +55,66 @@ def _corner_table() -> tuple[Indices, NDArray[np.float64]]:
     return eighths % DIRECTIONS, np.abs(gradient)
 
 
-def _pooling(cells: int, samples: int, blur_px: float) -> Floats:
-    """Return the matrix that blurs `samples` values into `cells` cells."""
-    offsets_px = (np.arange(samples) + 0.5) * 2 * cells / samples - np.c_[1 : 2 * cells : 2]
-    weights = np.exp(-0.5 * (offsets_px / blur_px) ** 2) / blur_px
-    return np.where(weights > 1e-4, weights, 0).astype(np.float32)  # Denormals are slow.
+def _pooling(cells: int, samples: int, blur: float) -> Floats:
+    """Return the matrix that blurs `samples` values, over `blur` of them, into `cells` cells."""
+    offsets = np.arange(samples) + 0.5 - (np.arange(cells)[:, None] + 0.5) * samples / cells
+    weights = np.exp(-0.5 * (offsets / blur) ** 2)
+    weights[weights < 1e-3] = 0  # Denormals are slow.
+    return np.asarray(3 * weights / weights.sum(axis=1).max(), np.float32)
 
 
 _DIRECTION, _LENGTH = _corner_table()
-_POOL_ROWS = _pooling(ROWS, SIZE, BLUR_PX)
-_POOL_COLUMNS = np.array([_pooling(COLUMNS, _HALF_PIXELS, BLUR_PX)] * ROWS)
-_POOL_COLUMNS[LEGS] = _pooling(COLUMNS, _HALF_PIXELS, LEG_BLUR_PX)
+_DIRECTION_BINS = _DIRECTION * _WIDTH_PX
+_POOL_ROWS = _pooling(ROWS, ROWS, ROW_BLUR)
+_POOL_COLUMNS = np.array([_pooling(COLUMNS, _WIDTH_PX, BLUR_PX).T] * ROWS)
+_POOL_COLUMNS[LEGS] = _pooling(COLUMNS, _WIDTH_PX, LEG_BLUR_PX).T
+_HALVE_COLUMNS = np.repeat(np.eye(COLUMNS // 2, dtype=np.float32), 2, axis=0) / 4
 
 
-def sound_frames(walk: Walk) -> Frames:
-    """Return the walk's frames, less any that are cut off or have swallowed some background."""
+def sound_frames(walk: Walk) -> tuple[Frames, Indices]:
+    """Return the walk's frames and their phases, less any that are cut off or hold background."""
     frames = np.concatenate([cycle.silhouettes for cycle in walk.cycles]).view(np.uint8)
+    _, spread = _centre_and_spread(frames[:, SHINS].sum(axis=1, dtype=np.uint8))
+    cycles = np.split(
+        spread, np.cumsum([len(cycle.silhouettes) for cycle in walk.cycles[:-1]], dtype=int)
+    )
+    turns = np.angle(np.concatenate([_step_filter(len(cycle)) @ cycle for cycle in cycles]))
+    phases = np.rint(turns * (PHASES / (2 * np.pi))).astype(np.intp) % PHASES
+
     trunks = frames[:, TRUNK].reshape(len(frames), -1).astype(np.float32)
-    usual = mean_frame(frames)[TRUNK].ravel()
+    usual = np.full(len(frames), 1 / len(frames), np.float32) @ trunks
     oddness = trunks @ (1 - 2 * usual) + usual.sum()  # The summed |trunk - usual| of 0s and 1s.
     sound = oddness <= MAX_ODDNESS * _median(oddness) + 1
-    return frames if sound.all() else frames[sound]
+    return (frames, phases) if sound.all() else (frames[sound], phases[sound])
 
 
-def mean_frame(frames: Frames) -> Floats:
-    """Return the gait energy image. A walk has under 256 frames, so bytes can count them."""
-    return np.asarray(frames.sum(axis=0, dtype=np.uint8) / np.float32(len(frames)), np.float32)
-
-
-def edge_map(frames: Frames) -> Floats:
-    """Return the root of the mean length of outline, shape (ROWS, COLUMNS, DIRECTIONS)."""
+def maps_of(frames: Frames, phases: Indices, shins_hidden: bool = False) -> Maps:
+    """Stand the walker upright, and average the edges over the walk and over each phase."""
     lines, bins, kinds = _edges(frames)
-    bins *= 2
-    bins += _shifts(frames).take(lines)
-    np.clip(bins, 0, _HALF_PIXELS - 1, out=bins)
-    lines &= SIZE - 1
-    lines *= _HALF_PIXELS
-    bins += lines
-    bins *= DIRECTIONS
-    bins += _DIRECTION.take(kinds)
-    lengths = np.bincount(bins, _LENGTH.take(kinds), SIZE * _HALF_PIXELS * DIRECTIONS)
-    rows = _POOL_ROWS @ lengths.astype(np.float32).reshape(SIZE, -1)
-    pooled = _POOL_COLUMNS @ rows.reshape(ROWS, _HALF_PIXELS, DIRECTIONS)
-    return np.asarray(np.sqrt(pooled / len(frames)), np.float32)
+    bins += _shifts(frames, THIGHS if shins_hidden else SHINS).take(lines)
+    np.clip(bins, 0, _WIDTH_PX - 1, out=bins)
+    bins += (phases[:, None] * (DIRECTIONS * _WIDTH_PX) + _ROW_BINS).take(lines)
+    bins += _DIRECTION_BINS.take(kinds)
+    lengths = np.bincount(bins, _LENGTH.take(kinds), ROWS * PHASES * DIRECTIONS * _WIDTH_PX)
+    pooled = lengths.astype(np.float32).reshape(ROWS, -1, _WIDTH_PX) @ _POOL_COLUMNS
+    sums = (_POOL_ROWS @ pooled.reshape(ROWS, -1)).reshape(ROWS, PHASES, -1) / 3
+    mean = sums.sum(axis=1) / len(frames)
+
+    # Half a frame of the mean stands in where a low frame rate leaves a phase empty.
+    counts = np.bincount(phases, minlength=PHASES).astype(np.float32)[:, None]
+    roots = np.sqrt((sums + mean[:, None] / 2) / (counts + 0.5))
+    swings = roots[:, : PHASES // 2] - roots[:, PHASES // 2 :]
+    motion = (swings[::2] + swings[1::2]).reshape(ROWS // 2, -1, COLUMNS) @ _HALVE_COLUMNS
+    return Maps(np.sqrt(mean).reshape(ROWS, DIRECTIONS, COLUMNS), motion)
+
+
+@cache
+def _step_filter(frames: int) -> NDArray[np.complex64]:
+    """Return the matrix that turns a cycle's spread of the shins into a phasor for each frame."""
+    lags = (np.arange(frames) - np.arange(frames)[:, None] + frames // 2) % frames - frames // 2
+    window = np.exp(-0.5 * (5 * lags / frames) ** 2)
+    waves = window * np.exp(-4j * np.pi * lags / frames)
+    return np.asarray(waves - window * waves[0].sum() / window[0].sum(), np.complex64)
 
 
 def _edges(frames: Frames) -> tuple[Indices, Indices, Indices]:
@@ -105,23 +132,30 @@ def _edges(frames: Frames) -> tuple[Indices, Indices, Indices]:
     return places // SIZE, places & SIZE - 1, squares.take(places).astype(np.intp)
 
 
-def _shifts(frames: Frames) -> Indices:
-    """Return, for each row of each frame, the half pixels that stand the walker upright.
+def _shifts(frames: Frames, legs: slice) -> Indices:
+    """Return, for each row of each frame, the pixels that stand the walker upright.
 
     A camera that is a degree off level leans people one way going and the other way coming back.
+    The trunk steadies each frame, and the head places the walk as a whole.
     """
-    heads = _centre(frames[:, HEAD].sum(axis=1, dtype=np.uint8))
-    shins = _centre(frames[:, SHINS].sum(axis=0, dtype=np.uint8).sum(axis=0, keepdims=True))
-    lean = (shins - _median(heads) - SHINS_BEHIND_PX) / (_SHIN_ROW - _HEAD_ROW)
-    shifts_px = HEAD_COLUMN_PX - heads[:, None] - lean * (_CENTRES - _HEAD_ROW)
-    return np.asarray(np.rint(2 * shifts_px), np.intp)
+    heads, _ = _centre_and_spread(frames[:, HEAD].sum(axis=1, dtype=np.uint8))
+    trunks, _ = _centre_and_spread(frames[:, TRUNK].sum(axis=1, dtype=np.uint8))
+    heads = trunks + _median(heads - trunks)
+    below, _ = _centre_and_spread(frames[:, legs].sum(axis=0, dtype=np.uint8).sum(axis=0)[None])
+    lean = (below - _median(heads)) / _BELOW_HEAD[legs].mean()
+    lean -= SHINS_BEHIND_PX / _BELOW_HEAD[SHINS].mean()
+    # Rounding each frame at another point keeps fractions of a pixel in the mean.
+    dither = np.arange(len(frames)) * 0.618 % 1
+    shifts = (HEAD_COLUMN_PX - heads + dither)[:, None] - lean * _BELOW_HEAD
+    return np.asarray(np.floor(shifts), np.intp)
 
 
 def _median(values: Floats) -> float:
     return float(statistics.median(values.tolist()))  # Quicker than numpy's, for so few.
 
 
-def _centre(counts: NDArray[np.integer]) -> Floats:
-    """Return the centre of each row of counts, or the middle for an empty one."""
-    weights = counts.astype(np.float32) + np.float32(1e-6)
-    return np.asarray(weights @ _CENTRES / weights.sum(axis=1), np.float32)
+def _centre_and_spread(counts: NDArray[np.integer]) -> tuple[Floats, Floats]:
+    """Return the mean and standard deviation of the column, for each row of counts."""
+    total, first, second = ((counts.astype(np.float32) + np.float32(1e-6)) @ _MOMENTS).T
+    centre = first / total
+    return centre, np.sqrt(np.maximum(second / total - centre**2, 0))

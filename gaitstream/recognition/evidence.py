@@ -1,77 +1,109 @@
-"""From distances in each band to one figure for each person.
+"""How strongly a walk points to each template.
 
-A band speaks for a person who is near, and is otherwise silent. So a coat, a bag or a lost head
-takes its bands out of the count, and cannot outvote the others.
+Each band compares the walk's distance from the template with the distance that a stranger's
+template would be at. A band that is much nearer adds to the evidence, and one that is not is
+ignored. So a coat, a bag or a lost head takes its bands out of the count and outvotes nothing.
 """
 
-import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstream.recognition.bands import BANDS
-from gaitstream.recognition.description import Description
+from gaitstream.recognition.bands import BANDS, WEIGHTS
+from gaitstream.recognition.description import Description, Flags
 from gaitstream.recognition.golden_ratio import ClothingType, subset_parts
+from gaitstream.recognition.occasions import pooled
 from gaitstream.recognition.ranker import Floats
+from gaitstream.recognition.templates import Templates, rarity, squared_distances
 
-NEAR = 0.6
-"""A band speaks for a person within this share of the distance between two people."""
-COVERED = 0.85
-"""A band that is farther than this from everyone is taken to be covered or spoilt."""
-NEAR_SOFTNESS, COVERED_SOFTNESS = 0.15, 0.1
-"""How gradually each limit sets in, in the same unit."""
-CLOTHED_TRUST = 0.5
+RARITY_GAIN, SITE_RARITY_GAIN, NOISE_GAIN, USUAL = 1.0, -0.5, 0.33, 0.1
+"""The log distance to a stranger, where no cohort shows it, is the sum of these times the walk's
+rarity, the gallery's rarity, the log of the video's noise, and 1."""
+COHORT_SHARE, COHORT_PEOPLE = 0.9, 3.0
+"""The most weight that a cohort gets against that estimate, and the size that gets half of it."""
+MARGIN = 0.45
+"""A band counts once it is nearer than a stranger by this much, in log distance."""
+SOFTNESS = 0.22
+"""How gradually it starts to count, in the same unit."""
+HEAD_ON_MARGIN, SIDE_DEG = 0.35, 80.0
+"""Added to the margin from the front, where people differ less, and falling to 0 at this angle."""
+TEMPLATE_MARGIN, PROBE_MARGIN = 0.15, 0.25
+"""Added to the margin for the noise that averaging takes out, which brings strangers nearer too."""
+CLOTHED_WEIGHT = 0.5
 """For a band outside the walk's golden-ratio subset. Not 0: the same coat may be enrolled."""
-LEAST_TRUST = 0.25
-"""The least share of the bands that evidence is divided by, so that one band cannot decide."""
-VOTE_POWER = 4
-"""Someone half as far gets 16 times the share of a band's vote."""
-VOTE_GAIN = 10
-"""Shares count by their logarithm from a tenth up, so many fair bands outweigh one perfect one."""
 
 
-def _subset_trust(clothing: ClothingType) -> list[float]:
+def _subset_weights(clothing: ClothingType) -> Floats:
     if clothing == ClothingType.SHORT:  # No hem was found.
-        return [1.0] * len(BANDS)
+        return WEIGHTS
     free = subset_parts(min(clothing, ClothingType.LONGER))  # The feet always show.
-    return [1.0 if set(band.parts) <= set(free) else CLOTHED_TRUST for band in BANDS.values()]
+    weights = WEIGHTS * [
+        1 if set(band.parts) <= set(free) else CLOTHED_WEIGHT for band in BANDS.values()
+    ]
+    return np.asarray(weights / weights.sum(), np.float32)
 
 
-_SUBSET_TRUST = {int(clothing): _subset_trust(clothing) for clothing in ClothingType}
+_SUBSET_WEIGHTS = {int(clothing): _subset_weights(clothing) for clothing in ClothingType}
 
 
-def trust(distances: Floats, walks: Sequence[Description]) -> Floats:
-    """Map (bands, walks, people) to (bands, walks): from 0 for a covered band to 1."""
-    familiar = 0.5 + 0.5 * np.tanh((COVERED - distances.min(axis=2)) / (2 * COVERED_SOFTNESS))
-    unclothed = np.array([_SUBSET_TRUST[walk.clothing] for walk in walks], np.float32).T
-    return np.asarray(familiar * unclothed)
+@dataclass(frozen=True, slots=True, eq=False)
+class Probe:
+    """One or more walks of one walker, as they are compared."""
+
+    points: Floats
+    """Shape (bands, variants, AXES). The variants are other ways to read the same walks."""
+    visible: Flags
+    weights: Floats
+    """Each band's say."""
+    walks: int
 
 
-def evidence(distances: Floats, walks: Sequence[Description]) -> Floats:
-    """Map (bands, walks, people) to (walks, people): 0 for none, about 1 for a perfect match.
+def probe_of(walks: Sequence[Description]) -> Probe:
+    """Average the walks. A single head-on one has its mirror image as a second variant."""
+    first = walks[0]
+    mean, counts = pooled(walks) if len(walks) > 1 else (first.coordinates, first.visible)
+    variants = [mean] if len(walks) > 1 or first.mirrored is None else [mean, first.mirrored]
+    visible = np.asarray(counts > 0)
+    # Hidden bands are forgiven only in part, since fewer bands are more easily matched by chance.
+    weights = _SUBSET_WEIGHTS[first.clothing] / max(float(WEIGHTS @ visible), 0.1) ** 0.5
+    return Probe(np.stack(variants, axis=1), visible, weights, len(walks))
 
-    A walk with covered bands is partly forgiven them, but only partly: fewer bands are more easily
-    matched by chance.
+
+def matches(probe: Probe, templates: Templates, left_out: Flags | None = None) -> Floats:
+    """Return shape (bands, variants, templates): by how much each band beats its margin.
+
+    A hidden band gets what a stranger's would. `left_out` marks templates that join no cohort.
     """
-    nearness = np.maximum((NEAR - distances) / NEAR_SOFTNESS, -60)  # Denormals are slow.
-    support = np.log1p(np.exp(nearness)) * (NEAR_SOFTNESS / NEAR)
-    trusted = np.maximum(trust(distances, walks).mean(axis=0), LEAST_TRUST)
-    return np.asarray(support.mean(axis=0) / np.sqrt(trusted)[:, None])
+    t = templates
+    usual = RARITY_GAIN * rarity(probe.points)[:, :, None] + (
+        SITE_RARITY_GAIN * t.rarity[:, None] + (NOISE_GAIN * np.log(t.noise) + USUAL)
+    )
+    distances = np.log(squared_distances(probe.points, t.points))
+    shown = (t.visible & probe.visible[:, None])[:, None]
+    known, cohorts = np.where(shown, distances, usual), t.cohorts
+    if left_out is not None:
+        known[..., left_out] = known.max()
+        cohorts = cohorts * np.logical_or.reduceat(~left_out, t.firsts)
+    nearest = np.minimum.reduceat(known, t.firsts, axis=2)
+    sizes = cohorts.sum(axis=1)
+    sums = (nearest.reshape(-1, len(t.firsts)) @ cohorts.T).reshape(distances.shape)
+    stranger = usual + (sums - sizes * usual) * (COHORT_SHARE / (sizes + COHORT_PEOPLE))
+
+    head_on = np.clip(1 - t.views[:, 0] / SIDE_DEG, 0, 1)
+    averaged = TEMPLATE_MARGIN * (1 / 3 - 1 / t.walks) + PROBE_MARGIN * (1 - 1 / probe.walks)
+    margins = (MARGIN + HEAD_ON_MARGIN * head_on + averaged).astype(np.float32)
+    return np.asarray(np.where(shown, stranger - distances, 0) - margins)
 
 
-def votes(distances: Floats) -> Floats:
-    """Map (bands, walks, people) to (walks, people), from 0 to 1: who is nearest, however far.
-
-    Each band shares one vote among the people and an imagined stranger at NEAR. Unlike
-    `evidence`, this still orders people when a new angle or room has moved a walk away from all.
-    """
-    pull = (distances + 1e-3) ** -VOTE_POWER
-    shares = pull / (pull.sum(axis=2, keepdims=True) + NEAR**-VOTE_POWER)
-    return np.asarray(np.log1p(VOTE_GAIN * shares).mean(axis=0) / math.log1p(VOTE_GAIN))
+def evidence(probe: Probe, matched: Floats) -> Floats:
+    """Sum `matches` over the bands, to shape (variants, templates). A stranger has about 0.05."""
+    support = np.log1p(np.exp(np.clip(matched / SOFTNESS, -60, 60))) * SOFTNESS
+    return np.asarray(np.einsum("b,bvt->vt", probe.weights, support))
 
 
-def parts_used(distances: Floats) -> tuple[int, ...]:
-    """Return the golden-ratio parts that matched, from one walk's distances to one person."""
-    bands = zip(BANDS.values(), distances.tolist(), strict=True)
-    matched = (band for band, distance in bands if distance < COVERED and band.breadth == 1)
-    return tuple(sorted({part for band in matched for part in band.parts}))
+def parts_matched(matched: Floats) -> tuple[int, ...]:
+    """Return the golden-ratio parts that matched, from one variant's `matches` to one template."""
+    bands = zip(BANDS.values(), matched.tolist(), strict=True)
+    narrow = (band for band, match in bands if match > -SOFTNESS and len(band.rows) < 10)
+    return tuple(sorted({part for band in narrow if not band.motion for part in band.parts}))

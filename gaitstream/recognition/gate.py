@@ -1,68 +1,48 @@
 """The stranger gate: is the first choice far enough ahead of everyone else to be named?
 
-A stranger resembles someone most, but seldom by much: the lead falls off exponentially. So one
-number, its scale, gives the threshold for any wrong-name rate. The gallery measures that scale by
-letting each enrolled walk try its luck with its own person taken out.
+A stranger resembles someone most, but seldom by much: the lead falls off exponentially. A score is
+that lead, scaled so that about one stranger's walk in exp(score) reaches it.
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from gaitstream.recognition.description import Description
-from gaitstream.recognition.evidence import evidence
-from gaitstream.recognition.matching import Matcher
-from gaitstream.recognition.ranker import Floats, Labels
+from gaitstream.recognition.ranker import Floats
 
-LONE_SCALE = 0.08
-"""The scale of a stranger's lead when there is nobody to compare with."""
-CROWDING = 0.2
-"""The scale falls with this power of the number of people, as runners-up come closer."""
-PRIOR_PEOPLE = 8
-"""With this many other people enrolled, the gallery's own scale gets half the weight."""
-CAUTION = 1.2
-"""Widens the measured scale, since a few people show less than all strangers can do."""
+RUNNER_UP_WEIGHT, COHORT_WEIGHT = 0.85, 2.0
+"""Taken off the evidence: these times that for the next person, and for the cohort on average.
+A stranger who is filmed like the gallery has some evidence for everyone."""
+STAND_IN_EVIDENCE, STAND_IN_PEOPLE = 0.045, 1.3
+"""A cohort also holds this many imagined people with this evidence, in case it has no others."""
+LEAD_AT_ONE_PERCENT, LEAD_SCALE = 0.16, 0.05
+"""Under 1% of strangers have this lead, and it takes this much more to make them e times rarer."""
 SURE_SHARE = 0.1
 """Naming a walker who is still in view takes several tries, so it gets this share of the rate."""
-RIVAL_REACH = 2.3
-"""Templates are rivals within this many times the usual distance to the nearest other one."""
-ENOUGH_RIVALS = 6
-"""With fewer, as for the first people on a new camera, a template's scale rises to LONE_SCALE."""
-MAX_TRIALS = 600
-"""Walks that stand in for strangers. More would slow a large gallery's fit and change nothing."""
+PLAUSIBLE_RATE = 0.15
+"""A first candidate is worth asking about if no more strangers than this score as much."""
 
 
-def lead(scores: Floats, choice: int) -> float:
-    """Return by how much `choice` is ahead of every other person. Negative if it is behind.
+def threshold(wrong_name_rate: float) -> float:
+    """Return the score that this share of strangers reaches.
 
-    >>> lead(np.array([0.25, 0.75, 0.5]), 1), lead(np.array([0.75]), 0)
-    (0.25, 0.75)
+    >>> round(threshold(0.01), 1)
+    4.6
     """
-    return float(scores[choice] - np.delete(scores, choice).max(initial=0))
+    return -math.log(wrong_name_rate)
 
 
-def threshold(scale: float, wrong_name_rate: float) -> float:
-    """Return the lead that this share of strangers reaches."""
-    return -scale * math.log(wrong_name_rate)
+def plausible(score: float) -> bool:
+    """Say whether a verdict's first candidate is likely enough to ask a person about."""
+    return score >= threshold(PLAUSIBLE_RATE)
 
 
-def stranger_scales(matcher: Matcher, walks: Sequence[Description], labels: Labels) -> Floats:
-    """Return, for each template, the scale of the lead that it gives strangers."""
-    if not labels.any():
-        return np.full(len(matcher.owners), LONE_SCALE, np.float32)
-    separations = matcher.separations()
-    rivals = (separations < RIVAL_REACH * np.median(separations.min(axis=1))).sum(axis=1)
-    floors = LONE_SCALE * (1 - rivals / ENOUGH_RIVALS)
-    return np.asarray(np.maximum(floors, _gallery_scale(matcher, walks, labels)), np.float32)
-
-
-def _gallery_scale(matcher: Matcher, walks: Sequence[Description], labels: Labels) -> float:
-    others = int(labels.max())
-    some = slice(None, None, -(-len(walks) // MAX_TRIALS))
-    distances = matcher.distances(walks[some]).strict
-    distances[:, np.arange(distances.shape[1]), labels[some]] = np.inf
-    leads = np.array([lead(each, each.argmax()) for each in evidence(distances, walks[some])])
-    measured = CAUTION * math.sqrt(np.mean(leads**2) / 2)
-    expected = LONE_SCALE / math.pow(others + 1, CROWDING)
-    return (others * measured + PRIOR_PEOPLE * expected) / (others + PRIOR_PEOPLE)
+def score_of(evidence: Floats, choice: int, cohort: Floats) -> float:
+    """Return the score of `choice`, given each person's evidence and their share in its cohort."""
+    others = evidence.copy()
+    others[choice] = 0
+    imagined = STAND_IN_PEOPLE * STAND_IN_EVIDENCE
+    usual = (others @ cohort + imagined) / (cohort.sum() + STAND_IN_PEOPLE)
+    runner_up = np.maximum(others.max(), usual)
+    lead = float(evidence[choice] - RUNNER_UP_WEIGHT * runner_up - COHORT_WEIGHT * usual)
+    return threshold(0.01) + (lead - LEAD_AT_ONE_PERCENT) / LEAD_SCALE

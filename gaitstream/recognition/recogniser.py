@@ -1,7 +1,7 @@
 """A fitted model: walks in, verdicts out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,52 +9,86 @@ from numpy.typing import NDArray
 
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.bands import shipped_prior
+from gaitstream.recognition.camera import CameraStatistics, adapted
+from gaitstream.recognition.comparison import Comparison, compare
 from gaitstream.recognition.description import Description, describe
-from gaitstream.recognition.evidence import evidence, parts_used, votes
-from gaitstream.recognition.gate import LONE_SCALE, SURE_SHARE, lead, threshold
-from gaitstream.recognition.matching import Matcher
+from gaitstream.recognition.evidence import Probe, probe_of
+from gaitstream.recognition.gate import SURE_SHARE, threshold
 from gaitstream.recognition.methods import NEAREST, load_ranker
-from gaitstream.recognition.ranker import Arrays, Floats, Ranker, checked
+from gaitstream.recognition.ranker import Arrays, Floats, Ranker
+from gaitstream.recognition.templates import Templates
 from gaitstream.recognition.verdict import Candidate, Reason, Verdict
 
 CANDIDATES = 3
 """How many of the best a verdict lists."""
 ANGLE_REACH_DEG = 27.0
-"""How far from an enrolled angle a walk can be judged: 18 degrees, plus the estimate's error."""
-GOOD_MATCH = 0.4
+"""Farther than this from every enrolled angle, the angle is why a walk is unknown."""
+GOOD_MATCH = 0.35
 """Evidence that would have named the walker, had nobody else been near as well."""
+LEARN_SHARE = 0.02
+"""A walk that is learnt under a wrong name does lasting harm, so it gets this share of the rate."""
 RANKER_PREFIX = "ranker."
 
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
-    """Ranks the enrolled people for a walk, and names the first if the gate lets it."""
+    """Ranks the enrolled people for a walk, and names the first if the gate lets it.
+
+    `camera` is always the statistics of the camera that saw the walks, where there are any.
+    """
 
     people: tuple[str, ...]
     wrong_name_rate: float
-    matcher: Matcher | None = None
+    templates: Templates | None = None
     """None when nobody is enrolled."""
-    scales: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
-    """The gate's scale for each of the matcher's templates."""
     method: str = NEAREST
     ranker: Ranker | None = None
 
-    def rank(self, walks: Sequence[Walk]) -> Floats:
+    def rank(self, walks: Sequence[Walk], camera: CameraStatistics | None = None) -> Floats:
         """Return every person's score for every walk: shape (walks, people), higher is nearer."""
-        if self.matcher is None or not walks:
+        if self.templates is None or not walks:
             return np.zeros((len(walks), len(self.people)), np.float32)
         if self.ranker is not None:
             return self.ranker.scores(walks)
-        distances = (self.matcher.distances([describe(walk)]) for walk in walks)
-        return np.concatenate([votes(each.plain) for each in distances])
+        probes = (_probe([describe(walk)], camera, self.templates) for walk in walks)
+        return np.array([compare(probe, self.templates).likeness for probe in probes])
 
-    def judge(self, walks: Sequence[Walk]) -> list[Verdict]:
+    def judge(self, walks: Sequence[Walk], camera: CameraStatistics | None = None) -> list[Verdict]:
         """Return a verdict for each walk. None depends on the other walks."""
-        if self.matcher is None:
-            return [self._nobody(walk) for walk in walks]
         ranked = self.rank(walks) if self.ranker else [None] * len(walks)
-        pairs = zip(map(describe, walks), ranked, strict=True)
-        return [self._verdict(self.matcher, *pair) for pair in pairs]
+        return [
+            self._verdict([describe(walk)], scores, camera, self.wrong_name_rate)
+            for walk, scores in zip(walks, ranked, strict=True)
+        ]
+
+    def judge_together(
+        self, walks: Sequence[Walk], camera: CameraStatistics | None = None, rate_share: float = 1.0
+    ) -> Verdict:
+        """Return one verdict for walks that are known to show one walker on one occasion.
+
+        Their mean is less noisy than any of them. Pass a `rate_share` under 1 if they have been
+        judged before, since each try can give a wrong name.
+        """
+        legible = [walk for walk in walks if describe(walk).legible] or walks
+        ranked = self.rank(legible).mean(axis=0) if self.ranker else None
+        described = [describe(walk) for walk in legible]
+        return self._verdict(described, ranked, camera, self.wrong_name_rate * rate_share)
+
+    def worth_learning(self, walk: Walk, camera: CameraStatistics | None = None) -> str | None:
+        """Return whose templates the walk may join, if anyone's.
+
+        It has to be very sure on the walks that a person labelled. Learnt ones can speak only for
+        a rival, so that one learnt walk never lets in the next and a template cannot drift.
+        """
+        described = describe(walk)
+        if self.templates is None or not described.legible or not described.visible.all():
+            return None
+        probe = _probe([described], camera, self.templates)
+        choice = compare(probe, self.templates).choice
+        own_learnt = self.templates.learnt & (self.templates.owners == choice)
+        score = compare(probe, self.templates, choice, left_out=own_learnt).score
+        sure = score >= threshold(self.wrong_name_rate * LEARN_SHARE)
+        return self.people[choice] if sure else None
 
     def export(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Return the model as JSON values and arrays, for `load_recogniser`."""
@@ -64,43 +98,57 @@ class Recogniser:
             "wrong_name_rate": self.wrong_name_rate,
             "method": self.method,
         }
-        arrays = {**self.matcher.export(), "scales": self.scales} if self.matcher else {}
+        arrays = dict(self.templates.export()) if self.templates else {}
         if self.ranker:
             arrays |= {RANKER_PREFIX + name: array for name, array in self.ranker.export().items()}
         return meta, arrays
 
-    def _nobody(self, walk: Walk) -> Verdict:
-        needed, clothing = threshold(LONE_SCALE, self.wrong_name_rate), describe(walk).clothing
-        return Verdict(None, "nobody_enrolled", (), 0.0, needed, False, clothing, ())
-
-    def _verdict(self, matcher: Matcher, walk: Description, ranked: Floats | None) -> Verdict:
-        distances = matcher.distances([walk])
-        scores = votes(distances.plain)[0] if ranked is None else ranked
+    def _verdict(
+        self,
+        walks: Sequence[Description],
+        ranked: Floats | None,
+        camera: CameraStatistics | None,
+        rate: float,
+    ) -> Verdict:
+        needed, clothing = threshold(rate), walks[0].clothing
+        if self.templates is None:
+            return Verdict(None, "nobody_enrolled", (), 0.0, needed, False, clothing, ())
+        choice = None if ranked is None else int(ranked.argmax())
+        found = compare(_probe(walks, camera, self.templates), self.templates, choice)
+        scores = found.likeness if ranked is None else ranked
         best = np.argsort(-scores, kind="stable")[:CANDIDATES].tolist()
-        (support,) = evidence(distances.strict, [walk])
-        score = lead(support, best[0])
-
-        in_reach = abs(matcher.angles_deg - walk.angle_deg) <= ANGLE_REACH_DEG
-        own_scales = self.scales[in_reach & (matcher.owners == best[0])]
-        scale = float(own_scales.max()) if len(own_scales) else LONE_SCALE
-        needed = threshold(scale, self.wrong_name_rate)
-        reason: Reason | None = None
-        if not walk.legible:
-            reason = "poor_quality"
-        elif not in_reach.any() or (score >= needed and not len(own_scales)):
-            reason = "view_not_enrolled"
-        elif score < needed:
-            reason = "ambiguous" if support.max() >= GOOD_MATCH else "no_match"
+        reason = _reason(walks[0], found, needed, self.templates)
         return Verdict(
-            person_id=None if reason else self.people[best[0]],
+            person_id=None if reason else self.people[found.choice],
             reason=reason,
             candidates=tuple(Candidate(self.people[each], float(scores[each])) for each in best),
-            score=score,
+            score=found.score,
             threshold=needed,
-            sure=not reason and score >= threshold(scale, self.wrong_name_rate * SURE_SHARE),
-            clothing_type=walk.clothing,
-            parts=parts_used(distances.strict[:, 0, best[0]]),
+            sure=not reason and found.score >= threshold(rate * SURE_SHARE),
+            clothing_type=clothing,
+            parts=found.parts,
         )
+
+
+def _probe(
+    walks: Sequence[Description], camera: CameraStatistics | None, templates: Templates
+) -> Probe:
+    return adapted(probe_of(walks), camera, templates) if camera else probe_of(walks)
+
+
+def _reason(
+    walk: Description, found: Comparison, needed: float, templates: Templates
+) -> Reason | None:
+    if not walk.legible:
+        return "poor_quality"
+    if found.score >= needed:
+        return None
+    if found.evidence.max() >= GOOD_MATCH and len(found.evidence) > 1:
+        return "ambiguous"
+    if not walk.visible.all():
+        return "poor_quality"
+    in_reach = abs(templates.views[:, 0] - walk.angle_deg) <= ANGLE_REACH_DEG
+    return "no_match" if in_reach.any() else "view_not_enrolled"
 
 
 def load_recogniser(meta: Mapping[str, Any], arrays: Arrays) -> Recogniser:
@@ -114,14 +162,11 @@ def load_recogniser(meta: Mapping[str, Any], arrays: Arrays) -> Recogniser:
         raise ValueError("the model's wrong-name rate is not between 0 and 1")
     if not people:
         return Recogniser((), rate)
-    matcher = Matcher.load(arrays, len(people))
-    scales = checked(arrays, "scales", np.float32, len(matcher.owners))
-    if (scales <= 0).any():
-        raise ValueError("the model's scales are not all positive")
+    templates = Templates.load(arrays, len(people))
     own = {
         name.removeprefix(RANKER_PREFIX): array
         for name, array in arrays.items()
         if name.startswith(RANKER_PREFIX)
     }
-    ranker = load_ranker(meta.get("method"), own, len(people), matcher)
-    return Recogniser(tuple(people), rate, matcher, scales, meta["method"], ranker)
+    ranker = load_ranker(meta.get("method"), own, len(people), templates)
+    return Recogniser(tuple(people), rate, templates, meta["method"], ranker)

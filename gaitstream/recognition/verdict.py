@@ -16,6 +16,8 @@ class EnrolledWalk:
     walk: Walk
     camera: str = ""
     walk_id: int = 0
+    learnt: bool = False
+    """The recogniser named it, and no person did."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,80 +3,59 @@
 Lengths are shares of body height and angles are degrees. Axes: x forwards, y up, z to the side.
 """
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from gaitstream.synthetic.traits import Traits, trait
+
 Floats = NDArray[np.float64]
 Bag = Literal["hand", "hip", "back"]
 
-WALK_VARIATION = 0.1
-"""How much one person varies within a day, as a share of the spread between people."""
 SUBPIXEL_BITS = 4
 """OpenCV draws at sixteenths of a pixel."""
 
 
-def _trait(mean: float, spread: float, restless: float = 1.0) -> Any:
-    """`restless` multiplies WALK_VARIATION: posture changes between walks more than bones do."""
-    return field(default=mean, metadata={"spread": spread, "restless": restless})
-
-
 @dataclass(frozen=True)
-class Person:
+class Person(Traits):
     """A build and a way of walking. The defaults are the average person."""
 
-    hip_y: float = _trait(0.51, 0.018)
-    shoulder_y: float = _trait(0.815, 0.008)
-    shoulder_z: float = _trait(0.098, 0.008)
-    head_radius: float = _trait(0.052, 0.003)
-    head_x: float = _trait(0.022, 0.011, restless=2.5)
-    head_length: float = _trait(0.008, 0.005)
-    nod: float = _trait(0, 8, restless=4)
-    neck: float = _trait(0.033, 0.003)
-    hair: float = _trait(0.0, 0.04)
-    girth: float = _trait(1.0, 0.11)
-    belly: float = _trait(1.0, 0.08)
-    chest: float = _trait(1.0, 0.08)
-    seat: float = _trait(0.005, 0.007)
-    calf: float = _trait(1.0, 0.1)
-    ankle: float = _trait(0.027, 0.004)
-    shoe: float = _trait(0.014, 0.002)
-    step_width: float = _trait(0.04, 0.009)
-    toe_out: float = _trait(0.012, 0.012)
-    foot: float = _trait(0.115, 0.007)
-    hip_mean: float = _trait(9, 3.5)
-    hip_swing: float = _trait(21, 2.6, restless=1.5)
-    knee_stance: float = _trait(14, 6)
-    knee_swing: float = _trait(57, 6)
-    knee_phase: float = _trait(0.72, 0.015)
-    push_off: float = _trait(16, 6)
-    toe_lift: float = _trait(0, 4)
-    arm_swing: float = _trait(14, 6, restless=2)
-    arm_mean: float = _trait(-3, 4)
-    arm_out: float = _trait(0.018, 0.008)
-    elbow: float = _trait(18, 7, restless=1.5)
-    lean: float = _trait(2, 2.6, restless=1.5)
-    period_s: float = _trait(1.08, 0.07)
-
-    @classmethod
-    def random(cls, rng: np.random.Generator) -> Self:
-        """Draw a new person."""
-        return cls()._moved(rng, [1.0] * len(fields(cls)))
-
-    def varied(self, rng: np.random.Generator, share: float = WALK_VARIATION) -> Self:
-        """Return this person on another walk."""
-        return self._moved(rng, [share * trait.metadata["restless"] for trait in fields(self)])
-
-    def _moved(self, rng: np.random.Generator, shares: list[float]) -> Self:
-        changes = {
-            trait.name: getattr(self, trait.name) + rng.normal(0, share * trait.metadata["spread"])
-            for trait, share in zip(fields(self), shares, strict=True)
-        }
-        return replace(self, **changes)
+    hip_y: float = trait(0.51, 0.018)
+    shoulder_y: float = trait(0.815, 0.008)
+    shoulder_z: float = trait(0.098, 0.008)
+    head_radius: float = trait(0.052, 0.003)
+    head_x: float = trait(0.022, 0.011, restless=2.5)
+    head_length: float = trait(0.008, 0.005)
+    nod: float = trait(0, 8, restless=4)
+    neck: float = trait(0.033, 0.003)
+    hair: float = trait(0.0, 0.04)
+    girth: float = trait(1.0, 0.11)
+    belly: float = trait(1.0, 0.08)
+    chest: float = trait(1.0, 0.08)
+    seat: float = trait(0.005, 0.007)
+    calf: float = trait(1.0, 0.1)
+    ankle: float = trait(0.027, 0.004)
+    shoe: float = trait(0.014, 0.002)
+    step_width: float = trait(0.04, 0.009)
+    toe_out: float = trait(0.012, 0.012)
+    foot: float = trait(0.115, 0.007)
+    hip_mean: float = trait(9, 3.5)
+    hip_swing: float = trait(21, 2.6, restless=1.5)
+    knee_stance: float = trait(14, 6)
+    knee_swing: float = trait(57, 6)
+    knee_phase: float = trait(0.72, 0.015)
+    push_off: float = trait(16, 6)
+    toe_lift: float = trait(0, 4)
+    arm_swing: float = trait(14, 6, restless=2)
+    arm_mean: float = trait(-3, 4)
+    arm_out: float = trait(0.018, 0.008)
+    elbow: float = trait(18, 7, restless=1.5)
+    lean: float = trait(2, 2.6, restless=1.5)
+    period_s: float = trait(1.08, 0.07)
 
 
 @dataclass(frozen=True)
@@ -137,7 +116,7 @@ def pose(person: Person, outfit: Outfit, phases: Floats) -> list[Capsule]:
     legs = [*_leg(person, pelvis, phases, 1), *_leg(person, pelvis, phases + 0.5, -1)]
     soles = [(leg.start[:, 1] - leg.start_radius, leg.end[:, 1] - leg.end_radius) for leg in legs]
     drop = np.outer(np.min(soles, axis=(0, 1)), [0, 1, 0])
-    neck = pelvis - _hanging(-person.lean, person.shoulder_y - person.hip_y)
+    neck = pelvis - hanging(-person.lean, person.shoulder_y - person.hip_y)
     body = [
         *legs,
         *_head(person, outfit, neck),
@@ -214,7 +193,7 @@ def silhouettes(
     return masks
 
 
-def _hanging(angle_deg: Floats | float, length: float) -> Floats:
+def hanging(angle_deg: Floats | float, length: float) -> Floats:
     """Return a limb that hangs straight down at 0 degrees and swings forwards."""
     angle = np.radians(angle_deg)
     return np.stack([length * np.sin(angle), -length * np.cos(angle), 0 * angle], axis=-1)
@@ -234,11 +213,11 @@ def _leg(person: Person, pelvis: Floats, phases: Floats, side: int) -> list[Caps
     sole += person.toe_lift * _bump(phases, 0.95, 0.1)
     bone = (person.hip_y - 0.04) / 2
     hip = pelvis + np.array([0, 0, 0.048 * side])
-    knee = hip + _hanging(thigh, bone)
-    calf = knee + _hanging(shin - 4, bone / 3)
-    ankle = knee + _hanging(shin, bone) + [0, 0, (person.step_width - 0.048) * side]
-    heel = ankle + _hanging(sole - 30, 0.024)
-    toe = heel + _hanging(sole + 88, person.foot - 0.01) + [0, 0, person.toe_out * side]
+    knee = hip + hanging(thigh, bone)
+    calf = knee + hanging(shin - 4, bone / 3)
+    ankle = knee + hanging(shin, bone) + [0, 0, (person.step_width - 0.048) * side]
+    heel = ankle + hanging(sole - 30, 0.024)
+    toe = heel + hanging(sole + 88, person.foot - 0.01) + [0, 0, person.toe_out * side]
     girth, calf_radius = person.girth, 0.035 * person.girth * person.calf
     return [
         Capsule(hip, knee, 0.049 * girth, 0.035 * girth, Material.TROUSERS),
@@ -252,8 +231,8 @@ def _leg(person: Person, pelvis: Floats, phases: Floats, side: int) -> list[Caps
 def _head(person: Person, outfit: Outfit, neck: Floats) -> list[Capsule]:
     radius = person.head_radius
     skull = neck + np.array([person.head_x, 1 - person.shoulder_y - radius, 0])
-    jaw = skull + _hanging(25 - person.nod, 0.053)
-    crown = skull + _hanging(-104 - person.nod, person.head_length)
+    jaw = skull + hanging(25 - person.nod, 0.053)
+    crown = skull + hanging(-104 - person.nod, person.head_length)
     nape = crown + np.array([-0.014, -0.015 - 2 * max(person.hair, 0), 0])
     parts = [
         Capsule(neck, skull, person.neck * person.girth, person.neck - 0.004, Material.SKIN),
@@ -300,9 +279,9 @@ def _arm(person: Person, outfit: Outfit, neck: Floats, phases: Floats, side: int
     upper = -swing * np.cos(2 * np.pi * phases) + (-14 if outfit.pockets else person.arm_mean)
     lower = upper + (45 if outfit.pockets else person.elbow) + 0.6 * np.maximum(upper, 0)
     shoulder = neck + np.array([0, -0.015, person.shoulder_z * side])
-    elbow = shoulder + _hanging(upper, 0.17) + [0, 0, person.arm_out * side]
-    wrist = elbow + _hanging(lower, 0.145)
-    fingers = wrist + _hanging(lower, 0.055)
+    elbow = shoulder + hanging(upper, 0.17) + [0, 0, person.arm_out * side]
+    wrist = elbow + hanging(lower, 0.145)
+    fingers = wrist + hanging(lower, 0.055)
     radius = 0.027 * person.girth + outfit.coat / 2
     parts = [
         Capsule(wrist, fingers, 0.017, 0.015, Material.SKIN),

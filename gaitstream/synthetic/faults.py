@@ -1,32 +1,34 @@
-"""What background subtraction does to a clean silhouette."""
+"""What background subtraction does to a clean silhouette. `roughness` is 1 for usual video."""
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from gaitstream.gait.walk import SIZE
+from gaitstream.synthetic.projection import COLUMNS_PX, FLOOR_PX, ROWS_PX, Masks, Projection
 
 Floats = NDArray[np.float32]
 
-SIDE_PX, HEIGHT_PX, FLOOR_PX = 104, 80, 92
-"""The square that walkers are drawn in, their height in it, and the row that they stand on."""
-NECK_PX, CROWN_PX = 24, 14
+NECK_PX, CROWN_PX = 20, 11
 """Rows where skin or hair often matches the background."""
+MIDDLE_PX = COLUMNS_PX / 2
 
-_ROWS, _COLUMNS = np.ogrid[:SIDE_PX, :SIDE_PX]
+_ROWS, _COLUMNS = np.ogrid[:ROWS_PX, :COLUMNS_PX]
 
 
-def spoil(masks: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.bool_]:
-    """Turn one walk's masks, shape (frames, SIDE_PX, SIDE_PX), into silhouettes with its faults."""
-    contrast = _faded(_shadowed((masks > 0).astype(np.float32), rng), rng)
-    blurred = cv2.GaussianBlur(contrast.reshape(-1, SIDE_PX), (0, 0), rng.uniform(0.7, 1.4))
-    swelling = rng.normal(0.5, 0.07) + 0.05 * _noise(rng, 1, 5)
-    ripple = rng.uniform(0.03, 0.15) * _noise(rng, len(masks), 26)
-    return _resized(blurred.reshape(masks.shape) > np.clip(swelling + ripple, 0.12, 0.95), rng)
+def spoil(seen: Projection, roughness: float, rng: np.random.Generator) -> NDArray[np.bool_]:
+    """Return one walk's silhouettes, with its faults."""
+    contrast = _faded(_shadowed(seen, roughness, rng), roughness, rng)
+    blur_px = rng.uniform(0.6, 1 + 0.3 * roughness)
+    blurred = cv2.GaussianBlur(contrast.reshape(-1, COLUMNS_PX), (0, 0), blur_px)
+    swelling = rng.normal(0.45, 0.04 + 0.04 * roughness) + 0.04 * roughness * _noise(rng, 1, 5)
+    ripple = rng.uniform(0.04, 0.1 + 0.06 * roughness) * _noise(rng, len(contrast), 26)
+    masks = blurred.reshape(contrast.shape) > np.clip(swelling + ripple, 0.12, 0.95)
+    return _resized(masks.view(np.uint8), rng)
 
 
 def _patch(row: float, column: float, rows: float, columns: float) -> Floats:
-    patch = np.exp(-(((_ROWS - row) / rows) ** 2) - ((_COLUMNS - column) / columns) ** 2)
+    patch = np.exp(-(((_ROWS - row) / rows) ** 2)) * np.exp(-(((_COLUMNS - column) / columns) ** 2))
     return np.where(patch > 1e-3, patch, 0).astype(np.float32)
 
 
@@ -34,44 +36,62 @@ def _flicker(rng: np.random.Generator, frames: int, low: float, high: float) -> 
     return rng.uniform(low, high, (frames, 1, 1)).astype(np.float32)
 
 
-def _shadowed(contrast: Floats, rng: np.random.Generator) -> Floats:
-    if rng.random() > 0.3:
-        return contrast
-    shadow = _patch(FLOOR_PX - 1, rng.normal(SIDE_PX / 2, 8), rng.uniform(1, 3), rng.uniform(6, 20))
-    return np.asarray(np.maximum(contrast, shadow * _flicker(rng, len(contrast), 0.4, 1.1)))
+def _shadowed(seen: Projection, roughness: float, rng: np.random.Generator) -> Floats:
+    """Now and then add a shadow on the floor, one on a wall, or a thing that the walker passes."""
+    contrast = seen.walker().astype(np.float32)
+    frames = len(contrast)
+    if rng.random() < 0.12 * roughness:
+        shadow = np.roll(contrast, (rng.integers(6), rng.integers(-7, 8)), (1, 2))
+        shadow *= _patch(rng.uniform(40, FLOOR_PX), MIDDLE_PX, rng.uniform(8, 30), 60)
+        contrast = np.maximum(contrast, shadow * _flicker(rng, frames, 0.1, 1))
+    if rng.random() < 0.22 * roughness:
+        near_feet = _patch(FLOOR_PX, MIDDLE_PX, rng.uniform(4, 12), rng.uniform(8, 40))
+        depth = _flicker(rng, frames, 0.4, rng.uniform(0.7, 1.4))
+        contrast = np.maximum(contrast, seen.shadow(rng.normal(0, 0.7, 3)) * near_feet * depth)
+    if rng.random() < 0.15 * roughness:
+        place = rng.uniform(CROWN_PX, FLOOR_PX), rng.normal(MIDDLE_PX, 12)
+        thing = _patch(*place, rng.uniform(2, 10), rng.uniform(3, 14))
+        contrast[rng.integers(frames) :][: rng.integers(1, 5)] += thing * rng.choice([-1.5, 1.5])
+    return contrast
 
 
-def _faded(contrast: Floats, rng: np.random.Generator) -> Floats:
+def _faded(contrast: Floats, roughness: float, rng: np.random.Generator) -> Floats:
     """Now and then lose the neck, the hair, the feet or a patch of clothing."""
-    anywhere = rng.uniform(NECK_PX, FLOOR_PX), rng.uniform(2, 8), rng.uniform(3, 20)
-    for chance, (row, rows, columns) in (
-        (0.3, (rng.normal(NECK_PX, 2), 2, 8)),
-        (0.15, (rng.normal(CROWN_PX, 3), 4, 8)),
-        (0.15, (FLOOR_PX, 3, 40)),
-        (0.3, anywhere),
+    for chance, row, rows, columns in (
+        (0.25, rng.normal(NECK_PX, 2), 2, 8),
+        (0.15, rng.normal(CROWN_PX, 3), 4, 8),
+        (0.15, FLOOR_PX, 3, 40),
+        (0.3, rng.uniform(NECK_PX, FLOOR_PX), rng.uniform(2, 9), rng.uniform(3, 20)),
+        (0.1, rng.uniform(25, 60), rng.uniform(6, 14), 8),
     ):
-        if rng.random() < chance:
-            patch = _patch(row, rng.normal(SIDE_PX / 2 - 2, 4), rows, columns)
-            contrast *= 1 - patch * _flicker(rng, len(contrast), 0, rng.uniform(0.5, 1.3))
+        if rng.random() < chance * roughness:
+            patch = _patch(row, rng.normal(MIDDLE_PX - 2, 4), rows, columns)
+            contrast *= 1 - patch * _flicker(rng, len(contrast), 0, rng.uniform(0.5, 1.4))
     return contrast
 
 
 def _noise(rng: np.random.Generator, frames: int, knots: int) -> Floats:
     coarse = rng.standard_normal((frames * knots, knots), dtype=np.float32)
-    smooth = cv2.resize(coarse, (SIDE_PX, frames * SIDE_PX), interpolation=cv2.INTER_CUBIC)
-    return np.asarray(smooth, np.float32).reshape(frames, SIDE_PX, SIDE_PX)
+    smooth = cv2.resize(coarse, (COLUMNS_PX, frames * ROWS_PX))
+    return np.asarray(smooth, np.float32).reshape(frames, ROWS_PX, COLUMNS_PX)
 
 
-def _resized(masks: NDArray[np.bool_], rng: np.random.Generator) -> NDArray[np.bool_]:
+def _resized(masks: Masks, rng: np.random.Generator) -> NDArray[np.bool_]:
     """Scale each frame to SIZE, with one walk's error in head, feet, lean and pixel aspect."""
-    top_px, bottom_px, lean, stretch = rng.normal(0, [0.5, 0.6, 0.02, 0.025])
+    top_px, bottom_px, lean, stretch = rng.normal([0, -0.4, 0, 0], [0.25, 0.4, 0.02, 0.025])
     filled = np.asarray(masks.any(axis=2))
-    tops = filled.argmax(axis=1) + top_px
-    steps = (SIDE_PX - filled[:, ::-1].argmax(axis=1) + bottom_px - tops) / SIZE
+    tops, bottoms = filled.argmax(axis=1), ROWS_PX - filled[:, ::-1].argmax(axis=1)
+    heights = bottoms - tops
+    if rng.random() < 0.5:  # A track keeps one scale, where ready-made masks fit each frame.
+        heights = np.full(len(masks), np.quantile(bottoms, 0.8) - np.median(tops))
+        tops = np.where(abs(tops - np.median(tops)) > 2.7, np.median(tops), tops)
+    trunks = masks[:, : ROWS_PX // 2].sum(axis=1, dtype=np.float32) + 1e-6
+    centres = trunks @ np.arange(COLUMNS_PX) / trunks.sum(axis=1)
     silhouettes = np.empty((len(masks), SIZE, SIZE), np.uint8)
-    for mask, silhouette, top, step in zip(masks, silhouettes, tops, steps, strict=True):
+    places = zip(tops + top_px, (heights + bottom_px - top_px) / SIZE, centres, strict=True)
+    for mask, silhouette, (top, step, centre) in zip(masks, silhouettes, places, strict=True):
         across = step * (1 + stretch)
-        left = (SIDE_PX - SIZE * (across + lean)) / 2 + rng.uniform(-1, 1)
+        left = centre + rng.uniform(-0.5, 0.5) - (SIZE - 1) / 2 * across - SIZE / 4 * lean
         to_mask = np.array([[across, lean, left], [0, step, top + step / 2 - 0.5]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         cv2.warpAffine(mask * np.uint8(255), to_mask, (SIZE, SIZE), silhouette, flags)

@@ -6,103 +6,129 @@ from typing import Self
 import numpy as np
 
 from gaitstream.gait.walk import Cycle, Walk
-from gaitstream.recognition.bands import AXES, PRIOR_FILE, Prior, band_cells
-from gaitstream.recognition.edges import LEGS, edge_map, sound_frames
+from gaitstream.recognition.bands import AXES, PRIOR_FILE, Prior, band_cells, cells_of
+from gaitstream.recognition.edges import COLUMNS, DIRECTIONS, ROWS, maps_of, sound_frames
 from gaitstream.recognition.ranker import Floats
-from gaitstream.synthetic.body import PLAIN, Outfit, Person, draw, pose
-from gaitstream.synthetic.faults import FLOOR_PX, HEIGHT_PX, SIDE_PX, spoil
+from gaitstream.synthetic.faults import spoil
+from gaitstream.synthetic.mannequin import Mannequin
+from gaitstream.synthetic.population import Clothes, Figure
+from gaitstream.synthetic.projection import HEIGHT_PX, Projection
 
 SEED = 0
-SITES = 500
-"""Cameras. Two people walk past each."""
-WALKS = 6
-"""For each person: half in plain clothes, half in any outfit."""
-FRAMES = 20
-"""In a cycle."""
-VARIATION, PACE, STRAY_DEG = 0.2, 0.08, 10.0
-"""From one day to another: the spread of a person's traits, step length and angle of path."""
-REACHED = 0.06
+PEOPLE = 4000
+FRAMES = (15, 17, 19, 21)
+"""In a cycle. An odd number shows each step at other phases."""
+BETWEEN_DAYS, BETWEEN_WALKS = 0.1, 0.05
+"""How much a person's traits vary, as a share of the spread between people."""
+REACHED = 0.09
 """A cell of the edge map with a lower mean than this is left out: it holds only noise."""
-ANGLE_RIDGE = 0.05
-"""Keeps the angle's estimate from leaning on details that real walkers do not share."""
+RIDGE = 0.8
+"""Times the mean variance within a person. Real walks also vary in ways that these do not."""
+LEVELLING = 0.15
+"""0 weighs each axis by how much people differ along it, and 1 weighs all alike."""
+VIEW_RIDGE = 0.03
+"""Keeps the view's estimate from leaning on details that real walkers do not share."""
 
 
 @dataclass(frozen=True)
 class Site:
-    """How one camera sees the people who pass it. Distances are in body heights."""
+    """How one camera sees the people who pass it."""
 
-    view_deg: float
-    tilt_deg: float
-    distance: float
-    both_ways: bool
+    view_deg: float = 90.0
+    tilt_deg: float = 8.0
+    distance: float = 4.0
+    """In body heights."""
+    roughness: float = 1.0
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> Self:
-        """Draw a camera at any angle. A third are at the side, as the manual advises."""
-        view_deg = rng.normal(90, 12) if rng.random() < 1 / 3 else rng.uniform(0, 180)
-        return cls(view_deg, rng.uniform(0, 16), rng.uniform(2.5, 7), rng.random() < 0.5)
+        """Draw a camera at any angle. A third are at the side, and as many look steeply down."""
+        view_deg = rng.normal(90, 12) if rng.random() < 0.35 else rng.uniform(-8, 188)
+        tilt_deg = rng.uniform(0, 16) if rng.random() < 0.7 else rng.uniform(12, 45)
+        return cls(view_deg, tilt_deg, rng.uniform(2.5, 8), rng.uniform(0.3, 1.7))
+
+    def turned(self, view_deg: float, rng: np.random.Generator) -> "Site":
+        """Return a camera at about this height, and at another angle."""
+        view_deg, tilt_deg = min(max(view_deg, -8), 188), rng.normal(self.tilt_deg, 3)
+        return Site(view_deg, tilt_deg, self.distance, rng.uniform(0.3, 1.7))
 
 
-def generated_walk(person: Person, outfit: Outfit, site: Site, rng: np.random.Generator) -> Walk:
-    """Return one cycle on some day, with a camera's faults."""
-    person = replace(person, hip_swing=person.hip_swing * rng.normal(1, PACE))
-    person = person.varied(rng, VARIATION)
-    body = pose(person, outfit, rng.random() + np.arange(FRAMES) / FRAMES)
-    returning = site.both_ways and rng.random() < 0.5
-    view_deg = site.view_deg + rng.normal(0, STRAY_DEG) + 180 * returning
-    sweep_deg = rng.uniform(0, 18) * np.sin(np.radians(view_deg))
-    views_deg = view_deg + sweep_deg * rng.permutation(np.linspace(-1, 1, FRAMES))
-    tilt_deg, feet_xy = site.tilt_deg + rng.normal(0, 2), (SIDE_PX / 2, FLOOR_PX)
-    masks = np.zeros((FRAMES, SIDE_PX, SIDE_PX), np.uint8)
-    for index, mask in enumerate(masks):
-        draw(mask, body, index, feet_xy, HEIGHT_PX, views_deg[index], None, tilt_deg, site.distance)
-    silhouettes = spoil(masks[:, :, ::-1] if returning else masks, rng)
-    cycle = Cycle(silhouettes, 0.0, person.period_s, HEIGHT_PX, 0.0)
+def generated_walk(figure: Figure, clothes: Clothes, site: Site, rng: np.random.Generator) -> Walk:
+    """Return one cycle, with a camera's faults."""
+    frames = rng.choice(FRAMES)
+    phases = rng.random() + np.arange(frames) / frames * rng.normal(1, 0.025)
+    body = Mannequin(figure.varied(rng, BETWEEN_WALKS), clothes, phases)
+    returning = rng.random() < 0.3
+    if returning:  # Mirrored, as ingest does.
+        body.centres[..., 2] *= -1
+    sweep_deg = rng.uniform(0, 13) * np.sin(np.radians(site.view_deg))
+    views_deg = site.view_deg + sweep_deg * rng.permutation(np.linspace(-1, 1, frames))
+    seen = Projection(body, views_deg, site.tilt_deg, site.distance)
+    cycle = Cycle(spoil(seen, site.roughness, rng), 0.0, 1.1, HEIGHT_PX, 0.0)
     return Walk((cycle,), "right" if returning else "left")
 
 
-def build_prior(sites: int = SITES) -> Prior:
-    """Generate the walkers and learn from them. The same `sites` gives the same prior."""
+def build_prior(people: int = PEOPLE) -> Prior:
+    """Generate the walkers and learn from them. The same number gives the same prior."""
     rng = np.random.default_rng(SEED)
-    cameras = [Site.random(rng) for _ in range(sites)]
-    outlines = np.array([_outlines(site, rng) for site in cameras for _ in range(2)])
-    return learn_prior(outlines, np.repeat([site.view_deg for site in cameras], 2))
+    cells, views = zip(*(_one_person(rng) for _ in range(people)), strict=True)
+    return learn_prior(np.array(cells), np.concatenate(views))
 
 
-def learn_prior(outlines: Floats, views_deg: Floats) -> Prior:
-    """Learn from edge maps of shape (people, WALKS, ...)."""
-    mean = outlines.mean(axis=(0, 1))
-    body = mean > REACHED
-    flat = outlines.reshape(len(outlines), WALKS, -1)
-    axes = tuple(_axes(flat[:, :, cells]) for cells in band_cells(body))
+def learn_prior(cells: Floats, views_deg: Floats) -> Prior:
+    """Learn from maps of shape (people, walks, cells), and each walk's view and tilt."""
+    mean = cells.mean(axis=(0, 1), dtype=np.float64).astype(np.float32)
+    body = mean[: ROWS * DIRECTIONS * COLUMNS].reshape(ROWS, DIRECTIONS, COLUMNS) > REACHED
+    axes = tuple(_axes(cells[:, :, own] - mean[own]) for own in band_cells(body))
 
-    angles_deg = np.repeat(90 - abs(views_deg - 90), WALKS)
-    legs = body.copy()
-    legs[: LEGS.start] = False
-    cells = outlines[:, :, legs].reshape(len(angles_deg), -1) - mean[legs]
-    spread = cells.T @ cells / len(cells) + ANGLE_RIDGE * np.eye(legs.sum())
-    weights = np.zeros_like(mean)
-    weights[legs] = np.linalg.solve(spread, cells.T @ angles_deg / len(cells))
-    return Prior(body, mean, axes, weights, float(angles_deg.mean()))
+    reached = np.flatnonzero(body)
+    edges = cells[:, :, reached].reshape(len(views_deg), -1) - mean[reached]
+    views = np.c_[90 - abs(views_deg[:, 0] - 90), views_deg].astype(np.float32)
+    spread = edges.T @ edges / len(edges) + VIEW_RIDGE * np.eye(len(reached))
+    weights = np.linalg.solve(spread, edges.T @ views / len(edges)).astype(np.float32)
+    return Prior(body, mean, axes, weights, views.mean(axis=0))
 
 
-def _outlines(site: Site, rng: np.random.Generator) -> list[Floats]:
-    person, outlines = Person.random(rng), []
-    for walk in range(WALKS):
-        outfit = PLAIN if walk < WALKS // 2 else Outfit.random(rng)
-        outlines.append(edge_map(sound_frames(generated_walk(person, outfit, site, rng))))
-    return outlines
+def _one_person(rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Film someone twice alike, then on other days, in other clothes and from other angles."""
+    figure, clothes, site = Figure.random(rng), Clothes.random(rng), Site.random(rng)
+    clothes = clothes.layered(rng) if rng.random() < 0.15 else clothes
+
+    def other_clothes() -> Clothes:
+        return Clothes.random(rng).layered(rng) if rng.random() < 0.5 else Clothes.random(rng)
+
+    def nearby(spread_deg: float) -> Site:
+        return site.turned(rng.normal(site.view_deg, spread_deg), rng)
+
+    first, *days = (figure.varied(rng, BETWEEN_DAYS) for _ in range(5))
+    occasions = (
+        (first, clothes, site),
+        (first, clothes, replace(site, view_deg=rng.normal(site.view_deg, 4))),
+        (first, clothes, nearby(28)),
+        (first, clothes, site.turned(rng.uniform(0, 180), rng)),
+        (days[0], clothes.layered(rng), nearby(10)),
+        (days[1], other_clothes(), nearby(10)),
+        (days[2], clothes.layered(rng), site.turned(rng.uniform(0, 180), rng)),
+        (days[3], other_clothes(), Site.random(rng)),
+    )
+    walks = (generated_walk(*occasion, rng) for occasion in occasions)
+    cells = [cells_of(maps_of(*sound_frames(walk))) for walk in walks]
+    return np.array(cells), np.array([(each.view_deg, each.tilt_deg) for *_, each in occasions])
 
 
 def _axes(cells: Floats) -> Floats:
-    """Whiten by how one person's walks differ, then keep the axes along which people differ."""
+    """Whiten by how one person's walks differ, then keep the axes along which people differ.
+
+    They are scaled so that people's squared distance from the mean is 1 on average.
+    """
     people = cells.mean(axis=1)
     residuals = (cells - people[:, None]).reshape(-1, cells.shape[-1])
     variances, directions = np.linalg.eigh(residuals.T @ residuals / (len(residuals) - len(people)))
-    whitening = directions / np.sqrt(variances + variances.mean())
-    _, principal = np.linalg.eigh(np.cov(people @ whitening, rowvar=False))
-    axes = whitening @ principal[:, -AXES:]
-    return np.pad(axes, ((0, 0), (AXES - axes.shape[1], 0))).astype(np.float32)  # A small band.
+    whitening = directions / np.sqrt(variances + RIDGE * variances.mean())
+    spreads, principal = np.linalg.eigh(np.cov(people @ whitening, rowvar=False))
+    spreads = np.maximum(spreads[-AXES:], 1e-6)
+    weights = np.sqrt(spreads**-LEVELLING / (spreads ** (1 - LEVELLING)).sum())
+    return np.asarray(whitening @ principal[:, -AXES:] * weights, np.float32)
 
 
 if __name__ == "__main__":

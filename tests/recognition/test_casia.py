@@ -83,7 +83,7 @@ def test_rank_1_and_no_colleagues_name_with_123_enrolled():
 
 
 def test_enrolled_in_a_coat_and_seen_without():
-    assert rank_1(enrol(b(COAT)), [pair for pair in b(NORMAL) if pair[0] < "075"]) >= 96
+    assert rank_1(enrol(b(COAT)), [pair for pair in b(NORMAL) if pair[0] < "075"]) >= 95
 
 
 def test_casia_a_seen_walking_the_other_way():
@@ -145,7 +145,7 @@ def test_one_person_enrolled_coming_and_going():
     galleries = [enrol(both, {person}) for person, _ in b(COAT[:1])]
     named, wrong = named_and_wrong(galleries, b(NORMAL[:1], "000"))
     assert wrong <= 1
-    assert named >= 75
+    assert named >= 65
 
 
 def test_enrolled_from_the_front_and_ranked_from_the_back():

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaitstream.recognition.description import describe
-from gaitstream.recognition.edges import COLUMNS, DIRECTIONS, ROWS, edge_map, sound_frames
+from gaitstream.recognition.edges import COLUMNS, DIRECTIONS, ROWS, maps_of, sound_frames
 from tests.recognition.walkers import walk_from, walk_of
 
 RIGHT, DOWN, LEFT, UP = 0, 2, 4, 6
@@ -14,18 +14,19 @@ def frames_of(person=0):
     return walk_of(person).cycles[0].silhouettes
 
 
+def maps(frames):
+    return maps_of(*sound_frames(walk_from(frames)))
+
+
 def change(frames, other):
-    first, second = (
-        edge_map(sound_frames(walk_from(frames))),
-        edge_map(sound_frames(walk_from(other))),
-    )
+    first, second = maps(frames).edges, maps(other).edges
     return np.linalg.norm(first - second) / np.linalg.norm(first)
 
 
 def test_each_side_of_a_post_lands_in_its_own_direction():
     post = np.zeros((5, 64, 64), bool)
     post[:, :62, 26:38] = True
-    outline = edge_map(sound_frames(walk_from(post)))
+    outline = maps(post).edges.mT
     assert outline.shape == (ROWS, COLUMNS, DIRECTIONS)
     middle = outline[ROWS // 2]
     assert middle[:, LEFT].argmax() - middle[:, RIGHT].argmax() == 6  # 12 pixels.
@@ -45,12 +46,19 @@ def test_a_crooked_camera_matters_less_than_who_walks():
     assert change(frames, np.stack(rows, axis=1)) < 0.5 * change(frames, frames_of(1))
 
 
-def test_the_order_and_repeating_of_frames_do_not_matter():
-    assert change(frames_of(), np.concatenate([frames_of()[::-1], frames_of()])) < 1e-5
+def test_the_order_and_repeating_of_frames_hardly_change_the_edges():
+    assert change(frames_of(), np.concatenate([frames_of()[::-1], frames_of()])) < 0.08
 
 
 def test_frames_that_swallowed_the_background_are_left_out():
     assert change(frames_of(), np.concatenate([frames_of(), np.ones((3, 64, 64), bool)])) < 0.05
+
+
+def test_motion_is_reversed_by_walking_backwards_and_is_nothing_when_standing():
+    forwards, backwards = maps(frames_of()).motion, maps(frames_of()[::-1]).motion
+    closing = np.s_[:, DIRECTIONS:]
+    assert np.corrcoef(forwards[closing].ravel(), backwards[closing].ravel())[0, 1] < -0.8
+    assert abs(maps(frames_of()[[0] * 20]).motion).sum() < 0.1 * abs(forwards).sum()
 
 
 @given(st.integers(1, 12), st.floats(0, 1), st.integers(0, 99))

@@ -5,81 +5,74 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from gaitstream.recognition.bands import AXES, BANDS
+from gaitstream.recognition.comparison import compare
 from gaitstream.recognition.description import Description
-from gaitstream.recognition.evidence import evidence, parts_used, votes
-from gaitstream.recognition.gate import lead, threshold
-from gaitstream.recognition.matching import fit_matcher
+from gaitstream.recognition.evidence import probe_of
+from gaitstream.recognition.gate import score_of, threshold
+from gaitstream.recognition.templates import Templates
 
-TORSO = [list(BANDS).index(name) for name in ("chest", "waist", "hips", "upper body")]
-DISTANCES = arrays(np.float32, (len(BANDS), 1, 4), elements=st.floats(0, 50, width=32))
-
-
-def described(coordinates=None, angle_deg=90.0, clothing=1):
-    return Description(coordinates, angle_deg, clothing, True)
+TORSO = [n for n, band in enumerate(BANDS.values()) if {2, 3} & set(band.parts)]
+EVIDENCE = arrays(np.float32, 5, elements=st.floats(0, 2, width=32))
+SIDE = np.float32([80, 90, 10])
 
 
-def people(rng, count, takes, noise):
-    """Return walks and labels. People are about 60 apart in each band."""
-    centres = rng.normal(0, (30 / AXES) ** 0.5, (count, 1, len(BANDS), AXES))
-    points = centres + rng.normal(0, (noise / AXES) ** 0.5, (count, takes, len(BANDS), AXES))
-    walks = [described(point) for point in np.concatenate(points).astype(np.float32)]
-    return walks, np.repeat(np.arange(count), takes)
+def points(count, spread=1.0, seed=0):
+    shape = (len(BANDS), count, AXES)
+    return np.random.default_rng(seed).normal(0, (spread / AXES) ** 0.5, shape).astype(np.float32)
 
 
-@given(DISTANCES, st.permutations(range(4)))
-def test_the_order_of_enrolment_does_not_matter(distances, order):
-    for score in (votes, lambda each: evidence(each, [described()])):
-        assert np.isfinite(score(distances)).all()
-        assert score(distances[:, :, order]) == pytest.approx(score(distances)[:, order], abs=1e-5)
+def templates_at(places):
+    count = places.shape[1]
+    ones = np.ones(count, np.intp)
+    views, noise = np.tile(SIDE, (count, 1)), np.full(count, 0.5, np.float32)
+    visible = np.ones(places.shape[:2], bool)
+    return Templates(places, visible, np.arange(count), 3 * ones, views, ones, noise, ones < 0)
 
 
-@given(DISTANCES)
-def test_someone_nearer_in_every_band_never_scores_lower(distances):
-    distances[:, :, 0] = distances.min(axis=2)
-    for scores in (votes(distances)[0], evidence(distances, [described()])[0]):
-        assert lead(scores, 0) >= -1e-6
+def probe_at(place, clothing=1, hidden=()):
+    visible = ~np.isin(range(len(BANDS)), hidden)
+    return probe_of([Description(place, visible, SIDE, clothing, True)])
+
+
+@given(st.permutations(range(5)))
+def test_the_order_of_enrolment_does_not_matter(order):
+    people = points(5)
+    probe = probe_at(people[:, 0] + points(1, 0.3, 1)[:, 0])
+    before, after = (compare(probe, templates_at(each)) for each in (people, people[:, order]))
+    assert after.evidence == pytest.approx(before.evidence[order], abs=1e-5)
+    assert (order[after.choice], after.score) == (0, pytest.approx(before.score, abs=1e-3))
+
+
+@given(EVIDENCE, st.integers(0, 4), st.floats(0.01, 1))
+def test_evidence_raises_its_persons_score_and_never_anothers(evidence, person, gain):
+    cohort, more = np.float32([0, 1, 1, 0.5, 0]), evidence.copy()
+    more[person] += gain
+    assert (score_of(more, 0, cohort) > score_of(evidence, 0, cohort)) == (person == 0)
 
 
 def test_a_covered_torso_cannot_outvote_head_and_legs():
-    distances = np.tile(np.float32([0.3, 1.0]), (len(BANDS), 1, 1))
-    distances[TORSO] = [9.0, 3.0]
-    assert votes(distances).argmax() == evidence(distances, [described()]).argmax() == 0
-    assert parts_used(distances[:, 0, 0]) == (1, 5, 6)
+    people = points(6)
+    seen = people[:, 0] + points(1, 0.3, 1)[:, 0]
+    seen[TORSO] = (people[:, 1] + points(1, 4, 2)[:, 0])[TORSO]
+    found = compare(probe_at(seen), templates_at(people))
+    assert (found.choice, found.parts) == (0, (1, 5, 6))
+    assert compare(probe_at(seen, clothing=3), templates_at(people)).score > found.score
+    assert found.score > threshold(0.01)
 
 
-def test_a_torso_that_is_someone_elses_is_not_forgiven_like_a_covered_one():
-    distances = np.tile(np.float32([0.3, 1.0]), (len(BANDS), 2, 1))
-    distances[TORSO] = [[1.5, 1.5], [1.5, 0.5]]
-    covered, contradicted = evidence(distances, [described()] * 2)[:, 0]
-    assert covered > 1.1 * contradicted
-    assert evidence(distances, [described(clothing=3)] * 2)[1, 0] > contradicted
+def test_what_a_hidden_band_holds_counts_for_nobody():
+    people = points(6)
+    seen, other = people[:, 0].copy(), people[:, 0].copy()
+    other[TORSO] = people[TORSO, 1]
+    found = [compare(probe_at(each, hidden=TORSO), templates_at(people)) for each in (seen, other)]
+    assert found[0].evidence == pytest.approx(found[1].evidence)
 
 
-@pytest.mark.parametrize("rate", [0.1, 0.01, 0.001])
-def test_the_threshold_lets_that_share_of_exponential_leads_through(rate):
-    leads = np.random.default_rng(0).exponential(0.05, 200_000)
-    assert np.mean(leads > threshold(0.05, rate)) == pytest.approx(rate, rel=0.2)
-
-
-@pytest.mark.parametrize("noise", [5, 30])
-def test_a_stranger_is_about_one_unit_away_in_clean_and_noisy_video(noise):
-    rng = np.random.default_rng(0)
-    matcher = fit_matcher(*people(rng, 30, 4, noise))
-    strangers, _ = people(rng, 20, 1, noise)
-    assert 0.9 < np.median(matcher.distances(strangers).plain) < 1.8
-
-
-def test_a_noisy_camera_does_not_make_the_gate_lenient_with_a_clean_one():
-    rng = np.random.default_rng(0)
-    (clean, _), (noisy, labels) = people(rng, 1, 4, 5), people(rng, 8, 4, 200)
-    mixed = fit_matcher(clean + noisy, np.r_[[0] * 4, labels + 1])
-    distances = mixed.distances(people(rng, 20, 1, 5)[0])
-    assert np.median(distances.plain[:, :, 0]) < 0.7 < 1 < np.median(distances.strict[:, :, 0])
-
-
-def test_walks_from_different_angles_are_not_averaged():
-    point = np.ones((len(BANDS), AXES), np.float32)
-    walks = [described(point * sign, angle) for sign, angle in ((1, 80), (-1, 15), (1, 85))]
-    matcher = fit_matcher(walks, np.zeros(3, np.intp))
-    assert matcher.angles_deg.tolist() == [15, 82.5]
-    assert matcher.distances(walks).strict.max() < 1e-4
+@pytest.mark.parametrize("scale", [0.1, 0.3, 1, 3])
+def test_strangers_are_turned_away_however_little_a_sites_people_differ(scale):
+    site, strangers = points(1, seed=1), points(100, scale, seed=2)
+    templates = templates_at(site + points(4, scale))
+    scores = [
+        compare(probe_at(site[:, 0] + each), templates).score for each in strangers.swapaxes(0, 1)
+    ]
+    assert max(scores) < threshold(0.01)

@@ -87,7 +87,7 @@ def test_one_person_under_two_names_gets_neither():
 
 
 def test_a_lower_rate_and_a_walker_in_view_need_more_evidence():
-    rates = np.logspace(-1, -12, 23)
+    rates = np.logspace(-1, -20, 39)
     verdicts = [fit(gallery_of(3), wrong_name_rate=r).judge([walk_of(0)])[0] for r in rates]
     outcomes = [(verdict.person_id, verdict.sure) for verdict in verdicts]
     assert list(dict.fromkeys(outcomes)) == [("0", True), ("0", False), (None, False)]
@@ -125,14 +125,14 @@ def test_fitting_again_or_exporting_changes_no_bit():
         ("wrong_name_rate", lambda _: 1.0),
         ("wrong_name_rate", lambda _: float("nan")),
         ("wrong_name_rate", lambda _: None),
-        ("scales", lambda scales: scales * 0),
+        ("noise", lambda noise: noise * 0),
         ("method", lambda _: ["nn"]),
         ("method", lambda _: "lc-pso-elm"),
-        ("templates", lambda array: array[:, :, 1:]),
-        ("templates", lambda array: array * np.nan),
-        ("transform", lambda transform: transform.astype(np.float64)),
+        ("points", lambda array: array[:, :, 1:]),
+        ("points", lambda array: array * np.nan),
+        ("views", lambda views: views.astype(np.float64)),
         ("owners", lambda owners: owners[::-1]),
-        ("strictness", lambda strictness: strictness * 0),
+        ("walks", lambda walks: walks * 0),
     ],
 )
 def test_a_damaged_model_is_refused(name, spoil):

@@ -1,0 +1,91 @@
+"""What a camera does to everyone's silhouettes, learnt from the walks that pass it.
+
+A new room, height or angle moves all walks the same way. Taking that shift off lets people who were
+enrolled elsewhere be named here.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from gaitstream.gait.walk import Walk
+from gaitstream.recognition.bands import AXES, BANDS, WEIGHTS, shipped_prior
+from gaitstream.recognition.description import Description, describe
+from gaitstream.recognition.evidence import Probe
+from gaitstream.recognition.occasions import distances_among
+from gaitstream.recognition.ranker import Floats
+from gaitstream.recognition.templates import Templates, squared_distances
+
+BATCH = 10
+"""Walks enter the statistics only as the mean of this many unlike ones."""
+UNLIKE = 1.0
+"""A walk that lies nearer than this to one in the batch may be the same person, and is skipped."""
+MEMORY = 300
+"""Walks. Older ones fade, so that the statistics follow the seasons and a camera that is moved."""
+GALLERY_DOUBT, CAMERA_DOUBT = 1.5, 3.0
+"""The shift is trusted by half with this many other people enrolled, or this many walks seen."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CameraStatistics:
+    """The running mean of the walks that pass one camera in one direction."""
+
+    mean: Floats
+    """Shape (bands, AXES)."""
+    walks: int
+
+    def merged(self, newer: "CameraStatistics") -> "CameraStatistics":
+        walks = min(self.walks + newer.walks, max(MEMORY, newer.walks))
+        return CameraStatistics(self.mean + (newer.mean - self.mean) * (newer.walks / walks), walks)
+
+    def to_bytes(self) -> bytes:
+        values = np.append(self.mean, self.walks).astype("<f4")
+        return shipped_prior().fingerprint.encode() + values.tobytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self | None:
+        """Return None if the bytes are damaged, or come from a release with other features."""
+        mark = shipped_prior().fingerprint.encode()
+        if not data.startswith(mark) or len(data) != len(mark) + 4 * (len(BANDS) * AXES + 1):
+            return None
+        values = np.frombuffer(data, "<f4", offset=len(mark))
+        sound = (abs(values) <= MEMORY).all() and values[-1] >= 1
+        return cls(values[:-1].reshape(len(BANDS), AXES), int(values[-1])) if sound else None
+
+
+class CameraBatch:
+    """Gathers finished walks, in memory only, until their mean shows no one person."""
+
+    def __init__(self) -> None:
+        self._walks: list[Description] = []
+        self._named: set[str] = set()
+
+    def add(self, walk: Walk, person_id: str | None = None) -> CameraStatistics | None:
+        """Take a walk and the name that it got. Return a full batch's statistics, and restart."""
+        described = describe(walk)
+        if not described.legible or not described.visible.all() or person_id in self._named:
+            return None
+        if distances_among([described, *self._walks])[0].min() < UNLIKE:
+            return None
+        self._walks.append(described)
+        self._named |= {person_id} if person_id else set()
+        if len(self._walks) < BATCH:
+            return None
+        mean = np.mean([each.coordinates for each in self._walks], axis=0)
+        self._walks, self._named = [], set()
+        return CameraStatistics(mean, BATCH)
+
+
+def adapted(probe: Probe, camera: CameraStatistics, templates: Templates) -> Probe:
+    """Add a variant of the probe as it would look in the conditions of the enrolled walks.
+
+    The probe as it was stays too, so statistics that are out of date cost no names.
+    """
+    apart = WEIGHTS @ squared_distances(camera.mean[:, None], templates.points)[:, 0]
+    nearest = np.lexsort((apart, templates.owners))[templates.firsts]
+    others = len(nearest) - 1
+    trust = others / (others + GALLERY_DOUBT) * camera.walks / (camera.walks + CAMERA_DOUBT)
+    shift = trust * (templates.points[:, nearest].mean(axis=1) - camera.mean)
+    shifted = probe.points[:, :1] + shift[:, None]
+    return replace(probe, points=np.concatenate([probe.points, shifted], axis=1))
