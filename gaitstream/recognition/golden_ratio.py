@@ -25,6 +25,8 @@ EDGE_STEP = 7
 """The paper's rows between the two widths that are compared."""
 EDGE_CHANGE = 2000 / 255 / PAPER_ROWS
 """The narrowing that marks a hem, in body heights: the paper's 2000 grey levels in a row's sum."""
+BLUR_ROWS = 1.5
+"""How far under a hem its blur reaches, in a small GEI's own rows."""
 
 
 class ClothingType(IntEnum):
@@ -38,21 +40,28 @@ class ClothingType(IntEnum):
 
 
 def clothing_edge(gei: NDArray[np.floating]) -> float:
-    """Return the lowest height at which the body narrows abruptly, or 0 if it nowhere does.
+    """Return the middle of the lowest row under which the body narrows abruptly, or else 0.
 
     `gei` has shape (rows, columns) and values from 0 to 1, and the body fills its height.
 
     >>> gei = np.zeros((240, 240))
     >>> gei[:148, 100:140] = gei[148:, 110:130] = 1
-    >>> round(clothing_edge(gei) * 240)
-    147
+    >>> clothing_edge(gei) * 240
+    147.5
     """
     rows = len(gei)
     paper_rows = (np.arange(PAPER_ROWS) + 0.5) / PAPER_ROWS
-    widths = np.interp(paper_rows, (np.arange(rows) + 0.5) / rows, gei.sum(axis=1) / rows)
+    own_widths = gei.sum(axis=1) / rows
+    widths = np.interp(paper_rows, (np.arange(rows) + 0.5) / rows, own_widths)
     searched = np.array(EDGE_SEARCH)
     edges = searched[widths[searched] - widths[searched + EDGE_STEP] > EDGE_CHANGE]
-    return float(edges[-1] / PAPER_ROWS) if len(edges) else 0.0
+    if not len(edges):
+        return 0.0
+    # Enlarging a small GEI blurs its hem, so the rule finds it too low. Within that blur, the hem
+    # is where the GEI's own rows narrow most.
+    below, blur = (edges[-1] + 1) * rows / PAPER_ROWS, BLUR_ROWS * max(1 - rows / PAPER_ROWS, 0)
+    near = np.arange(round(below - blur), round(below + blur / 2) + 1)
+    return float(near[np.argmax(own_widths[near - 1] - own_widths[near])] - 0.5) / rows
 
 
 def clothing_type(edge: float) -> ClothingType:

@@ -27,8 +27,8 @@ def wave_kernel(distance: Floats) -> Floats:
 
 
 def membership(similarity: Floats, radii: Floats) -> Floats:
-    """The reversed sigmoid 2 / (1 + exp(S / r))."""
-    return 2 * sigmoid(-similarity / radii)
+    """The reversed sigmoid 2 / (1 + exp((1 - S) / r)): 1 at a node's address, and less away."""
+    return 2 * sigmoid((similarity - 1) / radii)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

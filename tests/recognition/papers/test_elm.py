@@ -6,7 +6,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from gaitstream.recognition.papers.elm import ELM, LCELM, LCPSOELM, fitness, output_weights
 from gaitstream.recognition.papers.lda import LDA
-from gaitstream.recognition.papers.network import HiddenLayer
+from gaitstream.recognition.papers.network import RADII, HiddenLayer, membership, wave_kernel
 from gaitstream.recognition.papers.swarm import maximise
 
 
@@ -19,11 +19,11 @@ def test_node_by_hand():
     # w.x + b = ln 3, so the sigmoid gives 3/4.
     inputs, weights, biases = np.array([[1.0, 2]]), np.array([[2.0, -1]] * 3), np.log([3] * 3)
     assert HiddenLayer(weights, biases).activations(inputs)[0] == pytest.approx([0.75] * 3)
-    # At distances 0, pi/2 and pi, S is 1, 2/pi and 0. These radii make exp(S/r) 3, 2 and 1.
+    # At distances 0, pi/2 and pi, S is 1, 2/pi and 0. These radii make exp((1 - S)/r) 1, 2 and 3.
     addresses = np.array([[1, 2], [1 + np.pi / 2, 2], [1, 2 - np.pi]])
-    radii = np.array([1 / np.log(3), 2 / np.pi / np.log(2), 1])
+    radii = np.array([1, (1 - 2 / np.pi) / np.log(2), 1 / np.log(3)])
     coupled = HiddenLayer(weights, biases, addresses, radii).activations(inputs)
-    assert coupled[0] == pytest.approx([0.75 * 2 / 4, 0.75 * 2 / 3, 0.75 * 2 / 2])
+    assert coupled[0] == pytest.approx([0.75 * 2 / 2, 0.75 * 2 / 3, 0.75 * 2 / 4])
 
 
 @given(st.integers(0, 1000), st.integers(1, 8))
@@ -81,3 +81,10 @@ def test_units_do_not_matter(classifier):
     assert classifier(5, random_state=0).fit(moved, labels).outputs(moved) == pytest.approx(
         plain, abs=1e-3
     )
+
+
+@given(st.floats(*RADII))
+def test_a_node_is_most_active_at_its_address(radius):
+    levels = membership(wave_kernel(np.linspace(0, 4, 20)), np.array(radius))
+    assert levels[0] == pytest.approx(1)
+    assert (np.diff(levels) < 0).all()

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -35,7 +36,7 @@ def figure(*steps, size=240):
     ],
 )
 def test_edge(steps, row):
-    assert clothing_edge(figure(*steps)) * 240 == pytest.approx(row)
+    assert clothing_edge(figure(*steps)) * 240 == pytest.approx(row and row + 0.5)
 
 
 def test_edge_is_at_the_same_height_in_a_small_picture():
@@ -71,3 +72,16 @@ def test_parts_cover_every_row_once(rows):
 def test_edge_ignores_where_the_body_stands(gei, shift):
     gei = gei.round()
     assert clothing_edge(np.roll(gei, shift, axis=1)[:, ::-1]) == clothing_edge(gei)
+
+
+@pytest.mark.parametrize("extra", [12, 20, 60])
+@pytest.mark.parametrize("soft", [True, False], ids=["grey edge", "hard edge"])
+@pytest.mark.parametrize(
+    ("hem", "kind"),
+    [(113, 1), (117, 2), (126, 2), (130, 3), (148, 3), (152, 4), (183, 4), (187, 5)],
+)
+def test_a_small_picture_gives_the_papers_type(hem, kind, soft, extra):
+    large = figure((hem, extra))
+    small = cv2.resize(large, (64, 64), interpolation=cv2.INTER_AREA)
+    small = small if soft else small.round()
+    assert [clothing_type(clothing_edge(gei)) for gei in (large, small)] == [kind, kind]
