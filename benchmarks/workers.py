@@ -18,6 +18,7 @@ import numpy as np
 import psutil
 
 from gaitstream.bus.connection import Bus, connect
+from gaitstream.bus.gei import encode_gei
 from gaitstream.bus.messages import encode_sighting
 from gaitstream.bus.models import NamedModel, publish_model
 from gaitstream.events import parse_event
@@ -31,7 +32,7 @@ TRACK_S = (1.8, 2.9, 4.0, 4.0)
 """A track's length at each of its messages: three cycles, one by one, and then its end."""
 PROBES = 16
 
-Message = tuple[str, int, bytes]
+Message = tuple[str, int, bytes, bytes]
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def messages_for(tracks: int) -> list[Message]:
             walk = walk_of(track % PROBES, seconds=seconds)
             last = sequence == len(TRACK_S) - 1
             sighting = sighting_of(str(track), sequence, last=last, walk=walk)
-            messages.append((sighting.track, sequence, encode_sighting(sighting)))
+            messages.append((sighting.track, sequence, encode_sighting(sighting), encode_gei(walk)))
     return messages
 
 

@@ -1,11 +1,14 @@
 """The recognition side of the queue."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 from gaitstream.bus.connection import BLOCK_MS, Bus
-from gaitstream.bus.messages import MAX_MESSAGE_BYTES
+from gaitstream.bus.gei import MAX_GEI_BYTES, with_gei
+from gaitstream.bus.messages import MAX_MESSAGE_BYTES, decode_sighting
 from gaitstream.events import WalkEvent
+from gaitstream.gait.sighting import Sighting
 from gaitstream.settings.root import Settings
 
 BATCH = 16
@@ -18,6 +21,12 @@ class Message(NamedTuple):
     final: bool
     """The sweep has made this its track's last message."""
     payload: bytes
+    gei: bytes
+
+    def sighting(self) -> Sighting:
+        """Decode it, or raise FormatError."""
+        sent = decode_sighting(self.payload)
+        return replace(sent, walk=with_gei(sent.walk, self.gei), last=sent.last or self.final)
 
     @property
     def queued_ms(self) -> int:
@@ -59,11 +68,11 @@ class Consumer:
     def take(self, model_version: str) -> list[Message] | None:
         """Return a dead worker's message or else new ones, or None for an outdated model."""
         reclaim_ms = round(self._settings.reclaim_s * 1000)
-        limits = (BATCH, reclaim_ms, MAX_MESSAGE_BYTES)
+        limits = (BATCH, reclaim_ms, MAX_MESSAGE_BYTES, MAX_GEI_BYTES)
         taken = self._bus.script("take", self._name, model_version, *limits)
         if taken is None:
             return None
-        return [Message(id_, final == b"1", payload) for id_, final, payload in taken]
+        return [Message(id_, final == b"1", *rest) for id_, final, *rest in taken]
 
     def wait(self) -> None:
         """Return when there may be something to take, or after BLOCK_MS."""

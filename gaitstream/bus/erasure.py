@@ -76,7 +76,7 @@ def clean_streams(
         bus.script("count", "aside_expired", dropped)
     for track, kept in bus.redis.hscan_iter(bus.keys.latest):
         if names_them(kept.partition(b" ")[2]):
-            bus.redis.hdel(bus.keys.latest, track)
+            bus.redis.hdel(bus.keys.latest, track, track + b" gei")
 
 
 def queued_before_erasure(bus: Bus) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from gaitstream.bus.connection import BUS_ERRORS, Bus
 from gaitstream.bus.erased_names import ErasedNames
+from gaitstream.bus.gei import encode_gei
 from gaitstream.bus.messages import encode_sighting
 from gaitstream.gait.sighting import Sighting
 from gaitstream.settings.root import Settings
@@ -29,10 +30,17 @@ class Encoded(NamedTuple):
     sequence: int
     last: bool
     payload: bytes
+    gei: bytes
 
     @classmethod
     def of(cls, sighting: Sighting) -> Self:
-        return cls(sighting.track, sighting.sequence, sighting.last, encode_sighting(sighting))
+        return cls(
+            sighting.track,
+            sighting.sequence,
+            sighting.last,
+            encode_sighting(sighting),
+            encode_gei(sighting.walk),
+        )
 
 
 def has_open_tracks(bus: Bus) -> bool:
@@ -71,7 +79,13 @@ class Producer:
         limit = self._settings.queue_size
         if sighting.last and not wait:
             limit += int(limit * LAST_MESSAGE_RESERVE)
-        fields = (self._bus.origin, sighting.track, sighting.sequence, sighting.payload)
+        fields = (
+            self._bus.origin,
+            sighting.track,
+            sighting.sequence,
+            sighting.payload,
+            sighting.gei,
+        )
         self._last_sent[sighting.track] = time.monotonic()
         while not (queued := self._bus.script("send", limit, int(wait), *fields)) and wait:
             if (stop or self._closed).wait(FULL_PAUSE_S):

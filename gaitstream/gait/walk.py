@@ -47,8 +47,17 @@ class Walk:
     cycles: tuple[Cycle, ...]
     direction: Direction
     """Across the picture, before any mirroring."""
+    published_gei: NDArray[np.uint8] | None = None
+    """The GEI that came with the walk's message, from 0 to 255."""
 
     @property
     def gei(self) -> NDArray[np.float32]:
-        """The mean of the cycles' gait energy images."""
-        return np.asarray(np.mean([cycle.gei for cycle in self.cycles], axis=0, dtype=np.float32))
+        """The mean of the cycles' gait energy images, in the 256 levels that a PNG has."""
+        levels = self.published_gei
+        if levels is None:
+            means = [
+                one.silhouettes.sum(axis=0, dtype=np.uint8) / len(one.silhouettes)
+                for one in self.cycles
+            ]
+            levels = np.rint(sum(means) * (255 / len(means)))
+        return np.asarray(levels / np.float32(255), dtype=np.float32)

@@ -62,6 +62,7 @@ def describe(walk: Walk) -> Description:
 
 
 def _describe(walk: Walk) -> Description:
+    clothing = int(clothing_type(clothing_edge(walk.gei)))
     if clear := tuple(cycle for cycle in walk.cycles if cycle.hidden is None):
         walk, hidden = Walk(clear, walk.direction), np.zeros(SIZE)
     else:
@@ -81,7 +82,6 @@ def _describe(walk: Walk) -> Description:
         and shortest < lengths.sum() < longest
         and np.vdot(lengths, ~prior.body[shown]) < MAX_ASTRAY * lengths.sum()
     )
-    clothing = int(clothing_type(clothing_edge(walk.gei)))
     view, mirrored = prior.view(maps), None
     if view[0] < MIRROR_BELOW_DEG:
         mirrored = prior.coordinates(maps_of(frames[:, :, ::-1].copy(), phases, shins_hidden))

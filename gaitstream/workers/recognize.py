@@ -11,7 +11,6 @@ from gaitstream.bus.connection import Bus
 from gaitstream.bus.consumer import Consumer, Message, Outcome
 from gaitstream.bus.erased_names import ErasedNames
 from gaitstream.bus.heartbeat import Facts, Heartbeat, worker_name
-from gaitstream.bus.messages import decode_sighting
 from gaitstream.bus.models import NamedModel, fetch_model, published_version
 from gaitstream.bus.outage import Outage
 from gaitstream.gait.packing import FormatError, NewerFormatError
@@ -144,11 +143,9 @@ class Worker:
 
 
 def _judge(model: NamedModel, messages: Sequence[Message], erased: ErasedNames) -> list[Outcome]:
-    queued = [decode_sighting(message.payload) for message in messages]
+    queued = [message.sighting() for message in messages]
     sightings = [
-        replace(
-            one, last=one.last or message.final, input=erased.redact(one.input, message.queued_ms)
-        )
+        replace(one, input=erased.redact(one.input, message.queued_ms))
         for message, one in zip(messages, queued, strict=True)
     ]
     outcomes = []

@@ -6,6 +6,7 @@ local cleaned, erased = KEYS[12], KEYS[13]
 local call = redis.call
 
 local GROUP = 'recognizers'
+local GEI = ' gei' -- In `latest`, a track's GEI is under its key with this ending.
 local ASIDE_SIZE = 20000 -- A whole default queue, as when the workers are a release behind.
 local TRIM_BATCH = 200 -- Events trimmed in one step, which keeps the step short.
 
@@ -55,9 +56,9 @@ end
 
 -- Put a message on the queue, and note that its track is unfinished.
 -- With `final`, the message ends its track whatever it says itself.
-local function enqueue(origin, track, sequence, sighting, final)
+local function enqueue(origin, track, sequence, sighting, gei, final)
   local id = call('XADD', cycles, '*', 'origin', origin, 'track', track, 'sequence', sequence,
-    'final', final, 'sighting', sighting)
+    'final', final, 'gei', gei or '', 'sighting', sighting)
   call('ZADD', open, whole(id_ms(id)), origin .. '/' .. track)
   count('produced', 1)
   wake_worker()
@@ -74,7 +75,7 @@ local function set_aside(id, fields, reason)
   if not acknowledge(id) then return end
   call('XADD', aside, '*', 'reason', reason, 'origin', fields.origin or '',
     'track', fields.track or '', 'sequence', fields.sequence or '0',
-    'final', fields.final or '0', 'sighting', fields.sighting or '')
+    'final', fields.final or '0', 'gei', fields.gei or '', 'sighting', fields.sighting or '')
   count('set_aside', 1)
   count('aside_expired', call('XTRIM', aside, 'MAXLEN', ASIDE_SIZE))
 end

@@ -2,7 +2,7 @@
 local limit, will_wait = tonumber(ARGV[1]), ARGV[2] == '1'
 
 if call('XLEN', cycles) < limit then
-  enqueue(ARGV[3], ARGV[4], ARGV[5], ARGV[6], '0')
+  enqueue(ARGV[3], ARGV[4], ARGV[5], ARGV[6], ARGV[7], '0')
   return 1
 end
 if not will_wait then

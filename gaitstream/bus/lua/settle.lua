@@ -16,7 +16,7 @@ local function end_track(fields, key, event, person_id, keep)
   end
   call('ZREM', emitted, 'identified/' .. fields.track)
   call('ZREM', open, key)
-  call('HDEL', latest, key)
+  call('HDEL', latest, key, key .. GEI)
 end
 
 local function continue_track(fields, key, event)
@@ -24,7 +24,7 @@ local function continue_track(fields, key, event)
   -- Workers finish out of order, so keep this one for the sweep only if it is the furthest on.
   local kept = call('HGET', latest, key)
   if not kept or tonumber(string.match(kept, '^%S+')) < tonumber(fields.sequence) then
-    call('HSET', latest, key, fields.sequence .. ' ' .. fields.sighting)
+    call('HSET', latest, key, fields.sequence .. ' ' .. fields.sighting, key .. GEI, fields.gei or '')
   end
   call('ZADD', open, 'NX', whole(now), key)
 end

@@ -1,6 +1,7 @@
--- Give a worker its next messages, as {id, final, sighting}; or nil if its model is not current.
+-- Give a worker its next messages, as {id, final, sighting, gei}; or nil if its model is not current.
 local consumer, version = ARGV[1], ARGV[2]
 local batch, reclaim_ms, max_bytes = tonumber(ARGV[3]), ARGV[4], tonumber(ARGV[5])
+local max_gei_bytes = tonumber(ARGV[6])
 local MAX_DELIVERIES = 5 -- More than bad luck explains: the message itself kills workers.
 
 if call('HGET', model, 'version') ~= version then return nil end
@@ -17,8 +18,11 @@ local function offer(id, fields)
     local reason = 'oversized: ' .. #fields.sighting .. ' bytes is over the limit of ' .. max_bytes
     fields.sighting = ''
     set_aside(id, fields, reason)
+  elseif #(fields.gei or '') > max_gei_bytes then
+    fields.gei = ''
+    set_aside(id, fields, 'oversized: its gei is over the limit of ' .. max_gei_bytes .. ' bytes')
   else
-    taken[#taken + 1] = {id, fields.final or '0', fields.sighting}
+    taken[#taken + 1] = {id, fields.final or '0', fields.sighting, fields.gei or ''}
   end
 end
 

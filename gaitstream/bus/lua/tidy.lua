@@ -30,8 +30,9 @@ if now - steady_since >= sweep_ms and room > 0 then
     call('ZREM', open, key)
     if kept then
       local sequence = string.match(kept, '^%S+')
-      call('HDEL', latest, key)
-      enqueue(origin, track, sequence, string.sub(kept, #sequence + 2), '1')
+      local gei = call('HGET', latest, key .. GEI)
+      call('HDEL', latest, key, key .. GEI)
+      enqueue(origin, track, sequence, string.sub(kept, #sequence + 2), gei, '1')
       count('swept', 1)
     end
   end
