@@ -84,7 +84,7 @@ def record(gallery: Gallery, events: Iterable[Event]) -> None:
                 continue
             recording = data.get("recording")
             read_at = recording and to_stored(datetime.fromisoformat(recording["read_at"]))
-            if recording and not rereading.make_room(gallery, data, read_at):
+            if recording and not rereading.make_room(gallery, body, read_at):
                 continue
             for time, redact in erased if data.get("input") else ():
                 if (read_at or to_stored(event.time)) <= time:  # It was on its way at the erasure.

@@ -1,13 +1,13 @@
 """Misses and recordings in the history."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from gaitstream.enrolment.changes import enrol_recent
 from gaitstream.errors import InputError
-from gaitstream.gallery import erasure, files_read, history, silhouettes
+from gaitstream.gallery import erasure, files_read, history, revisions, silhouettes
 from gaitstream.gallery.history import Filter
 from tests.support import made
 from tests.support.passages import from_recording, missed
@@ -72,7 +72,10 @@ def test_erasure_reaches_only_the_recordings_that_were_then_being_read(gallery):
 def test_reading_again_replaces_all_but_what_a_person_said(gallery):
     def reading(hours_ago):
         boxes = [(0, 0, 50, 120), (200, 0, 250, 120)]
-        pair = [replace(made.sighting(), box_xyxy=box) for box in boxes]
+        pair = [
+            replace(made.sighting(age=hours_ago * YEAR, camera=f"{hours_ago}"), box_xyxy=box)
+            for box in boxes
+        ]
         first = from_recording(pair[0], ago=timedelta(hours=hours_ago))
         second = replace(from_recording(pair[1]), recording=first.recording)
         return [keep(gallery, first), keep(gallery, second)]
@@ -81,12 +84,11 @@ def test_reading_again_replaces_all_but_what_a_person_said(gallery):
     second = reading(3)
     reading(5)
     assert tracks(gallery) == set(second)
-    gallery.db.execute(
-        "UPDATE events SET body = json_set(body, '$.data.by', 'person') WHERE id LIKE ?",
-        (f"{second[0]}%",),
-    )
+    revisions.confirm(gallery, second[0], None)
     third = reading(2)
     assert tracks(gallery) == {second[0], third[1]}
+    moved = history.page(gallery, Filter(camera="2", since=datetime.now(UTC) - 2.5 * YEAR)).events
+    assert [event["data"]["camera"] for event in moved] == ["2", "2"]
 
 
 def test_a_file_is_done_from_its_events_arrival_until_someone_is_enrolled(gallery):
