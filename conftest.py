@@ -22,6 +22,7 @@ pytest_plugins = [
     "tests.support.redis_server",
     "tests.support.rtsp",
     "tests.support.sinks",
+    "tests.support.frigate",  # After sinks, which it imports.
 ]
 
 

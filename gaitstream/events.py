@@ -73,6 +73,10 @@ class PassageData(_Record):
     start_s: float | None
     """Seconds into a file or folder; null for a live camera."""
     end_s: float | None
+    frame_size: tuple[int, int] | None = None
+    """Width and height of the upright picture, in pixels."""
+    crossed: dict[str, Literal["in", "out"]] = {}
+    """The camera's lines that were crossed, in order."""
     recording: Recording | None = None
     """Null for a live camera."""
 
@@ -93,6 +97,8 @@ class WalkData(PassageData):
     clothing: Clothing
     direction: str
     """left, right, towards, away or unknown."""
+    path: tuple[tuple[int, int], ...] = ()
+    """The feet in pixels, at even intervals from `started_at` to `ended_at`."""
     model: str
     """The version of the model that judged the walk."""
 

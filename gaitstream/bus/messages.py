@@ -6,6 +6,7 @@ from pydantic import AwareDatetime, NonNegativeInt
 
 from gaitstream.bus.envelope import Envelope, Header
 from gaitstream.events import Recording
+from gaitstream.gait.course import Course
 from gaitstream.gait.packing import MAX_WALK_BYTES, FormatError, pack_walk, unpack_walk
 from gaitstream.gait.sighting import Sighting
 
@@ -28,6 +29,7 @@ class _SightingHeader(Header):
     end_s: float | None
     alone: bool
     recording: Recording | None = None
+    course: Course = Course()
     picture: str | None = None
     """The sighting's `snapshot`, in base64."""
 

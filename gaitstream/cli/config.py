@@ -75,11 +75,12 @@ def try_all(names: tuple[str, ...]) -> None:
     """
     from gaitstream.gallery.site import file_to_edit
     from gaitstream.settings.load import load_settings
+    from gaitstream.video.source import known_cameras
 
     settings = settings_from()
     if (path := file_to_edit(settings)).exists():
         settings = load_settings(path)
-    known = [*settings.cameras, *settings.sinks]
+    known = [*known_cameras(settings), *settings.sinks]
     if not known:
         raise SetupError(f"{path} names no camera or sink.")
     for name in set(names) - set(known):

@@ -9,6 +9,7 @@ from uuid import uuid4
 import numpy as np
 
 from gaitstream.extraction.tally import Tally
+from gaitstream.gait.course import Course, Trail
 from gaitstream.gait.cycles import MAX_GAP_S, CycleDetector
 from gaitstream.gait.facing import faces_right
 from gaitstream.gait.heading import Heading
@@ -46,6 +47,9 @@ class WalkAssembler:
         self._clothes: deque[tuple[float, Appearance]] = deque(maxlen=round(PAUSE_S / APPEARANCE_S))
         self._cycle_clothes: list[Appearance] = []
         self._box: Box = (0, 0, 0, 0)
+        self.trail = Trail(source.options.lines)
+        self._start_s = self._owned_from_s = -np.inf
+        """When the walk's first cycle began, and from when the lines' crossings are its own."""
         tally.tracks += 1
         self.number = tally.tracks
         self.track = uuid4().hex
@@ -71,6 +75,8 @@ class WalkAssembler:
         self._box = max(box[0], 0), max(box[1], 0), min(box[2], columns), min(box[3], rows)
         self.seen_s = outline.time_s
         self._tally.silhouettes += 1
+        if not outline.precut:
+            self.trail.note_body(outline.time_s, outline.centre, outline.top, outline.bottom)
         due = not self._clothes or frame.time_s - self._clothes[-1][0] >= APPEARANCE_S
         if due and not outline.precut and (clothes := appearance_of(outline, frame)):
             self._clothes.append((frame.time_s, clothes))
@@ -93,10 +99,12 @@ class WalkAssembler:
         cycle, direction = found.cycle, found.heading.direction
         clothes = [each for time_s, each in self._clothes if cycle.start_s <= time_s <= found.end_s]
         swapped = cycle.start_s - self.walked_s > MAX_GAP_S and differ(self._cycle_clothes, clothes)
-        ended = self._end() if swapped or found.heading.turned_from(self._heading) else []
+        over = swapped or found.heading.turned_from(self._heading)
+        ended = self._end(cycle.start_s) if over else []
         self._cycle_clothes = clothes
         if self._latest is None:
             self._tally.walks += 1
+            self._start_s = cycle.start_s
         if self._latest is None or direction in ("left", "right"):
             unmoving = direction == "unknown"
             self._mirrored = faces_right(cycle) if unmoving else direction in MIRRORED
@@ -114,8 +122,12 @@ class WalkAssembler:
             ended_at=max(self._utc(found.end_s), before.ended_at),
             end_s=None if before.start_s is None else found.end_s,
             alone=self.alone,
+            course=self._course(np.inf),
         )
         return [*ended, self._latest]
+
+    def _course(self, until_s: float) -> Course:
+        return self.trail.course((self._start_s, self.walked_s), (self._owned_from_s, until_s))
 
     def _opening(self, walk: Walk, start_s: float) -> Sighting:
         """Return the state of a walk just before its first cycle."""
@@ -137,10 +149,13 @@ class WalkAssembler:
             alone=self.alone,
         )
 
-    def _end(self) -> list[Sighting]:
+    def _end(self, next_walk_s: float = np.inf) -> list[Sighting]:
+        """After a turn, the crossings from `next_walk_s` on are left to the next walk."""
         if self._latest is None:
             return []
         sequence = self._latest.sequence + 1
-        last = replace(self._latest, sequence=sequence, last=True, alone=self.alone)
+        course = self._course(next_walk_s)
+        last = replace(self._latest, sequence=sequence, last=True, alone=self.alone, course=course)
+        self._owned_from_s = min(next_walk_s, self.trail.latest_s)
         self._latest, self.track, self.alone = None, uuid4().hex, True
         return [last]

@@ -1,7 +1,8 @@
 """Frames in, sightings out: the steps that video and ready-made masks share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import inf
 
 from gaitstream.extraction.assembly import ToUtc, WalkAssembler
 from gaitstream.extraction.passage import Passage
@@ -77,6 +78,8 @@ class Extractor:
         for track, walks in self._assemblers.items():
             walks.alone &= all(other is walks for other in people)
             box, outline = detections[track].box, detections[track].outline
+            if detections[track].drop != Drop.MERGED:  # That box holds someone else's feet too.
+                walks.trail.note_box(frame.time_s, box, (frame.luma.shape[1], frame.luma.shape[0]))
             sightings += walks.see(outline, box, frame) if outline else walks.miss(frame.time_s)
             track.walked_s = walks.walked_s
             drop = detections[track].drop or walks.fault
@@ -100,5 +103,7 @@ class Extractor:
             self._tally.misses[reason := passage.reason()] += 1
             where = source.camera, source.input, passage.box
             when = self._utc(times_s[0]), self._utc(times_s[1])
-            reports.append(Miss(walks.track, reason, *where, *when, *offsets_s))
+            course = walks.trail.course(times_s, (-inf, inf))
+            miss = Miss(walks.track, reason, *where, *when, *offsets_s)
+            reports.append(replace(miss, course=course))
         return reports

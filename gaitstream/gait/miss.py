@@ -1,10 +1,11 @@
 """What ingest reports about a person who passed and gave no usable gait."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from gaitstream.events import Recording
+from gaitstream.gait.course import Course
 
 MissReason = Literal[
     "too_small",
@@ -53,6 +54,7 @@ class Miss:
     start_s: float | None
     end_s: float | None
     recording: Recording | None = None
+    course: Course = field(default_factory=Course)
 
     @property
     def message(self) -> str:

@@ -1,9 +1,10 @@
 """What ingest reports about a track: the unit of work for recognition."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from gaitstream.events import Recording
+from gaitstream.gait.course import Course
 from gaitstream.gait.walk import Walk
 
 
@@ -35,3 +36,4 @@ class Sighting:
     """Set once a file's sighting has been given its time of filming."""
     snapshot: bytes | None = None
     """A JPEG of the walker, on the last sighting and only with `history.snapshots`."""
+    course: Course = field(default_factory=Course)

@@ -9,7 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitstream.gait.walk import Walk
-from gaitstream.gallery import audit, history, name_marks, people, silhouettes, suggestions, walks
+from gaitstream.gallery import (
+    audit,
+    frigate,
+    history,
+    name_marks,
+    people,
+    silhouettes,
+    suggestions,
+    walks,
+)
 from gaitstream.gallery.spreadsheet import to_csv
 from gaitstream.gallery.store import Gallery
 from gaitstream.redaction import Redactor, marks_of
@@ -49,6 +58,7 @@ def export_person(gallery: Gallery, person_id: str, file: IO[bytes]) -> None:
             "walks": enrolled,
             "recent_walks": recent,
             "audit": [e for e in audit.entries(gallery) if e.person_id in ids],
+            "frigate_labels": frigate.labelled_as(gallery, person.id),
             "refused_tracks": sorted(t for t, who in suggestions.refusals(gallery) if who in ids),
         }
         archive.writestr("person.json", to_json(about, ensure_ascii=False, indent=2))

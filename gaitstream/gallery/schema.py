@@ -188,6 +188,23 @@ _VERSION_2 = (
         day TEXT NOT NULL,
         time INTEGER NOT NULL
     )""",
+    # Each walk's object in Frigate, or null for none. `settled` says that its label is up to date.
+    """CREATE TABLE frigate_matches (
+        event_id TEXT PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
+        object_id TEXT,
+        settled INTEGER NOT NULL,
+        has_clip INTEGER NOT NULL DEFAULT 0,
+        has_snapshot INTEGER NOT NULL DEFAULT 0
+    )""",
+    "CREATE INDEX frigate_matches_by_object ON frigate_matches (object_id)",
+    "CREATE INDEX unsettled_matches ON frigate_matches (object_id) WHERE NOT settled",
+    # The sub labels that we wrote. A row stays until Frigate is seen not to have that label.
+    """CREATE TABLE frigate_labels (
+        object_id TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        person_id TEXT NOT NULL,
+        PRIMARY KEY (object_id, digest)
+    )""",
 )
 
 STEPS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)

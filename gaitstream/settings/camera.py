@@ -1,12 +1,14 @@
 """Settings of each camera, and of ingest as a whole."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
+from gaitstream.settings.lines import Line
 from gaitstream.settings.link import checked_link
 from gaitstream.settings.section import Section
 
@@ -17,8 +19,22 @@ USUAL_FPS = 25.0
 """For a folder of silhouettes, or a file with no usable timing, whose rate nobody has given."""
 
 
+def _is_flat(parts: Sequence[Any]) -> bool:
+    """Say whether these are numbers, and not corners or whole regions."""
+    return not any(isinstance(part, list | tuple) or "," in str(part) for part in parts)
+
+
 def _corners(region: Any) -> Any:
-    """Turn a rectangle into a polygon."""
+    """Turn a rectangle into a polygon, and read Frigate's `x,y,x,y,...`."""
+    if isinstance(region, str) and "," in region:
+        region = [part.strip() for part in region.split(",")]
+    if (
+        isinstance(region, list | tuple)
+        and len(region) > 4
+        and not len(region) % 2
+        and _is_flat(region)
+    ):
+        return list(zip(region[::2], region[1::2], strict=True))
     if not isinstance(region, list | tuple):
         raise ValueError("should be [left, top, right, bottom] or a list of [x, y] corners")
     if len(region) != 4 or any(isinstance(part, list | tuple) for part in region):
@@ -42,11 +58,9 @@ def _quarter_turns(degrees: int) -> int:
 
 
 def _several(regions: Any) -> Any:
-    """Take a lone rectangle as a list of one."""
-    flat = (
-        isinstance(regions, list | tuple) and regions and not isinstance(regions[0], list | tuple)
-    )
-    return [regions] if flat else regions
+    """Take a lone region as a list of one."""
+    flat = isinstance(regions, list | tuple) and regions and _is_flat(regions)
+    return [regions] if flat or isinstance(regions, str) else regions
 
 
 def _ratio(value: Any) -> Any:
@@ -92,10 +106,16 @@ class ViewOptions(Geometry):
     ignore: Annotated[tuple[Region, ...], BeforeValidator(_several)] = Field(
         default=(), description="Parts to leave out, each written like `zone`."
     )
+    lines: dict[Annotated[str, Field(min_length=1, max_length=100)], Line] = Field(
+        default={}, description="Named [lines](presence.md#lines) that walks cross, in or out."
+    )
 
 
 class CameraSettings(ViewOptions):
-    source: SecretStr = Field(description="An RTSP or HTTP URL, a local camera, or a file.")
+    source: SecretStr | None = Field(
+        default=None,
+        description="An RTSP or HTTP URL, a local camera, or a file. Only Frigate's need none.",
+    )
     username: str | None = Field(default=None, description="Replaces the URL's user name.")
     password: SecretStr | None = Field(default=None, description="Replaces the URL's password.")
     password_env: str | None = Field(

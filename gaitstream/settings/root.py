@@ -8,6 +8,7 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from gaitstream.settings.api import ApiSettings
 from gaitstream.settings.camera import CameraSettings, IngestSettings
+from gaitstream.settings.frigate import FrigateSettings
 from gaitstream.settings.history import HistorySettings
 from gaitstream.settings.log import LogSettings
 from gaitstream.settings.recognition import RecognitionSettings
@@ -27,6 +28,7 @@ class Settings(Section):
     redis: RedisSettings = Field(default_factory=RedisSettings)
     mqtt: MqttSettings | None = None
     webhooks: dict[str, WebhookSettings] = Field(default_factory=dict)
+    frigate: FrigateSettings | None = None
     api: ApiSettings = Field(default_factory=ApiSettings)
     history: HistorySettings = Field(default_factory=HistorySettings)
     log: LogSettings = Field(default_factory=LogSettings)
@@ -34,6 +36,15 @@ class Settings(Section):
     _config_file: Path | None = PrivateAttr(None)
     _config_digest: str | None = PrivateAttr(None)
     _origins: dict[str, Origin] = PrivateAttr(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        for name, camera in self.cameras.items():
+            if camera.source is None and self.frigate is None:
+                raise ValueError(f"the setting cameras.{name}.source is missing")
+        if self.frigate and self.frigate.labels and not self.history.days:
+            raise ValueError("frigate.labels needs history.days over 0. Raise that, or turn it off")
+        return self
 
     @model_validator(mode="after")
     def _filters_spell_cameras_right(self) -> Self:
@@ -47,10 +58,12 @@ class Settings(Section):
         return self
 
     @property
-    def sinks(self) -> dict[str, SinkSettings]:
+    def sinks(self) -> dict[str, SinkSettings | FrigateSettings]:
         """Each sink's settings, by the name of its consumer group."""
-        mqtt = {"mqtt": self.mqtt} if self.mqtt else {}
-        return {**mqtt, **{f"webhook:{name}": each for name, each in self.webhooks.items()}}
+        webhooks = {f"webhook:{name}": each for name, each in self.webhooks.items()}
+        sinks: dict[str, SinkSettings | FrigateSettings | None]
+        sinks = {"mqtt": self.mqtt, **webhooks, "frigate": self.frigate}
+        return {name: sink for name, sink in sinks.items() if sink}
 
     @property
     def config_digest(self) -> str | None:

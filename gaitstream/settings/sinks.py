@@ -17,7 +17,7 @@ MAKE_SECRET = "make one with: echo whsec_$(openssl rand -base64 32)"
 TOPIC_PATTERN = r"^[^+#$/\x00-\x1f][^+#\x00-\x1f]*$"
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     """Take `a, b` for `[a, b]`, which is all that a variable can hold."""
     return [item.strip() for item in value.split(",")] if isinstance(value, str) else value
 
@@ -27,16 +27,23 @@ def _short_type(value: Any) -> Any:
 
 
 ShortType = Annotated[
-    Literal["walk.identified", "walk.ended", "walk.missed", "person.erased", "camera.status"],
+    Literal[
+        "walk.identified",
+        "walk.ended",
+        "walk.revised",
+        "walk.missed",
+        "person.erased",
+        "camera.status",
+    ],
     BeforeValidator(_short_type),
 ]
 
 
 class SinkSettings(Section):
-    cameras: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = Field(
+    cameras: Annotated[tuple[str, ...], BeforeValidator(as_list)] = Field(
         default=(), description="Send only these cameras' events. Empty means all."
     )
-    types: Annotated[tuple[ShortType, ...], BeforeValidator(_as_list)] = Field(
+    types: Annotated[tuple[ShortType, ...], BeforeValidator(as_list)] = Field(
         default=(), description="Send only these types, such as `walk.ended`. Empty means all."
     )
     known_only: bool = Field(default=False, description="Leave out unknown and missed walks.")
@@ -70,6 +77,7 @@ class MqttSettings(SinkSettings):
     prefix: str = Field(
         default="gaitstream", pattern=TOPIC_PATTERN, description="What every topic starts with."
     )
+    people: bool = Field(default=True, description="Retain where each person was last seen.")
     discovery: bool = Field(default=True, description="Announce sensors to Home Assistant.")
     discovery_prefix: str = Field(
         default="homeassistant",

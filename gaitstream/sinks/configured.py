@@ -4,17 +4,22 @@ from contextlib import closing
 
 from gaitstream.errors import InputError, SetupError
 from gaitstream.settings.root import Settings
+from gaitstream.sinks.frigate import FrigateSink
 from gaitstream.sinks.mqtt import Mqtt, Statuses
 from gaitstream.sinks.sink import SinkError
 from gaitstream.sinks.webhook import Webhook
 
 
-def sink_named(settings: Settings, name: str, statuses: Statuses | None = None) -> Mqtt | Webhook:
+def sink_named(
+    settings: Settings, name: str, statuses: Statuses | None = None
+) -> Mqtt | Webhook | FrigateSink:
     """Return one of `settings.sinks`, not yet connected. Only the service gives `statuses`."""
     section = name.replace("webhook:", "webhooks.", 1)
     try:
         if name == "mqtt":
             return Mqtt(settings, statuses)
+        if name == "frigate" and settings.frigate:
+            return FrigateSink(settings.frigate, service=statuses is not None)
         return Webhook(settings.webhooks[name.removeprefix("webhook:")])
     except OSError as error:
         raise SetupError(f"Cannot use {section}.ca_file: {error}.") from None
@@ -28,5 +33,6 @@ def try_sink(settings: Settings, name: str) -> str:
         try:
             sink.check()
         except SinkError as error:
-            raise InputError(f"The test event was not delivered: {error}") from None
-    return "It took a test event."
+            failed = "The test failed" if name == "frigate" else "The test event was not delivered"
+            raise InputError(f"{failed}: {error}") from None
+    return "It answers." if name == "frigate" else "It took a test event."

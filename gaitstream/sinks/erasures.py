@@ -114,6 +114,8 @@ def _visit(gallery: Gallery, settings: Settings | None, name: str) -> list[str]:
 def _untold(name: str) -> str:
     if name == "mqtt":
         return "The MQTT broker has not been told, and may still retain the name"
+    if name == "frigate":
+        return "Frigate has not been told, and may still have the name as a label"
     return f"The webhook {name.removeprefix('webhook:')} has not been told"
 
 

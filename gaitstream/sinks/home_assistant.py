@@ -38,15 +38,55 @@ class Discovery:
                 "entity_category": "diagnostic",
                 "state_topic": self._topics.camera(camera, "status"),
             },
+            ("event", "pass"): {
+                "name": "Pass",
+                "icon": "mdi:walk",
+                "state_topic": self._topics.camera(camera, "pass"),
+                "event_types": ["known", "unknown", "missed"],
+            },
+            ("event", "recognised"): {
+                "name": "Recognised",
+                "icon": "mdi:account-check",
+                "state_topic": self._topics.camera(camera, "recognised"),
+                "event_types": ["known"],
+            },
         }
+        for options in entities.values():
+            options["availability_topic"] = self._topics.available
         device_id = _device_id(camera, self._topics.camera(camera, "person"))
         return self._device(device_id, camera, "gaitstream camera", entities)
+
+    def person(self, person_id: str, name: str, *, tracked: bool) -> dict[str, str]:
+        """These are always available: a restart of ours must not look like a homecoming."""
+        topic = self._topics.presence(person_id)
+        entities: Entities = {
+            ("sensor", "last_seen"): {
+                "name": "Last seen",
+                "device_class": "timestamp",
+                "state_topic": topic,
+                "value_template": "{{ value_json.last_seen }}",
+            },
+            ("sensor", "where"): {
+                "name": "Where",
+                "icon": "mdi:map-marker",
+                "state_topic": topic,
+                "value_template": "{{ value_json.camera }}",
+            },
+        }
+        if tracked:
+            entities["device_tracker", "presence"] = {
+                "name": None,
+                "source_type": "router",
+                "state_topic": topic,
+                "value_template": "{{ value_json.presence }}",
+                "payload_not_home": "away",
+            }
+        return self._device(_device_id(person_id, topic), name, "gaitstream person", entities)
 
     def _device(self, device_id: str, name: str, model: str, entities: Entities) -> dict[str, str]:
         if not self._settings.discovery:
             return {}
         shared = {
-            "availability_topic": self._topics.available,
             "device": {"identifiers": [device_id], "name": name, "model": model},
             "origin": {"name": "gaitstream", "sw_version": __version__},
         }

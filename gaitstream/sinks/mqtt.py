@@ -7,13 +7,15 @@ from contextlib import closing, suppress
 from functools import cached_property
 from hashlib import sha256
 
-from gaitstream.events import CameraEvent, ErasedEvent, Event, WalkEvent
+from gaitstream.events import CameraEvent, ErasedEvent, Event, MissedEvent, RevisedEvent, WalkEvent
 from gaitstream.gallery import deliveries, history, people
 from gaitstream.gallery.locks import open_impatient
 from gaitstream.gallery.store import Gallery
 from gaitstream.settings.root import Settings
 from gaitstream.sinks.broker import Connection
 from gaitstream.sinks.home_assistant import Discovery
+from gaitstream.sinks.passes import Passes
+from gaitstream.sinks.presence import PersonStates
 from gaitstream.sinks.retained import Retained
 from gaitstream.sinks.sink import GALLERY_WAIT_S, Filter, SinkError, trial_event
 from gaitstream.sinks.states import CameraStates, read_walk
@@ -22,8 +24,8 @@ from gaitstream.video.source import FILE_CAMERA
 
 REVIEW_S = 30.0
 """How often to look for states that have expired, and to try refused topics again."""
-CAMERA = "camera:"
-"""What the subject of a camera's topics starts with."""
+CAMERA, PERSON = "camera:", "person:"
+"""What the subject of a camera's topics starts with, and that of a person's."""
 
 Statuses = Callable[[], Mapping[str, str]]
 """Gives the present status of each live camera."""
@@ -46,6 +48,8 @@ class Mqtt:
         self._discovery = Discovery(self._settings)
         self._connection = Connection(self._settings)
         self._cameras = CameraStates(self._settings)
+        self._people = PersonStates(settings)
+        self._passes = Passes(self._topics)
         self._recalled = self._synchronised = False
         self._generation, self._review_due_s = -1, 0.0
         self._published: set[tuple[str, str]] = set()
@@ -76,6 +80,7 @@ class Mqtt:
         for event in events:
             if isinstance(event, ErasedEvent):
                 self._erase(event.data.person_id)
+            self._locate(event)
             if self._filter.admits(event):
                 self._forward(event)
 
@@ -106,7 +111,8 @@ class Mqtt:
             self._recall()
             self._recalled = True
         self._review()
-        self._put(self._retained.subjects | {CAMERA + name for name in self._cameras.names})
+        cameras = (CAMERA + name for name in self._cameras.names)
+        self._put({*self._retained.subjects, *cameras, *(PERSON + p for p in self._people.names)})
         if self._statuses:
             self._say("online")
         self._synchronised = True
@@ -136,13 +142,18 @@ class Mqtt:
 
     def _adopt(self, present: Collection[str]) -> None:
         """Take on topics that are this site's but not noted, as after a restore on a new disk."""
-        names = people.names(self._gallery)
+        known = {*people.names(self._gallery), *people.merged(self._gallery)}
+
+        def is_ours(person_id: str) -> bool:
+            return person_id in known or deliveries.is_erased(self._gallery, person_id)
+
         for topic, payload in self._retained.held.items():
+            if topic == self._topics.presence(last := topic.rpartition("/")[2]) and is_ours(last):
+                device = self._discovery.person(last, "", tracked=True)
+                self._retained.adopt(PERSON + last, [topic, *device])
             if (camera := self._topics.camera_of(topic)) is None:
                 continue
-            person_id = (read_walk(payload) or {}).get("person_id") or ""
-            ours = person_id in names or deliveries.is_erased(self._gallery, person_id)
-            if ours or camera in present:
+            if camera in present or is_ours((read_walk(payload) or {}).get("person_id") or ""):
                 states = (self._topics.camera(camera, fact) for fact in ("person", "status"))
                 topics = [topic, *states, *self._discovery.camera(camera)]
                 self._retained.adopt(CAMERA + camera, topics)
@@ -154,25 +165,48 @@ class Mqtt:
         """Follow the gallery, and return the subjects that changed."""
         generation = self._gallery.generation
         changed = {CAMERA + name for name in self._cameras.follow(self._gallery, self._days)}
+        changed |= {
+            PERSON + each for each in self._people.follow(self._gallery, self._retained.held)
+        }
         self._generation, self._review_due_s = generation, time.monotonic() + REVIEW_S
         return changed
 
     def _put(self, subjects: Iterable[str], repeat: Sequence[str] = ()) -> None:
         for subject in sorted(subjects):
-            camera, wanted = subject.removeprefix(CAMERA), {}
-            if camera in self._cameras.names:
-                device = {} if camera == FILE_CAMERA else self._discovery.camera(camera)
-                wanted = device | self._cameras.messages(camera)
-            self._retained.put(subject, wanted, repeat)
+            self._retained.put(subject, self._wanted(subject), repeat)
+
+    def _wanted(self, subject: str) -> dict[str, str]:
+        key = subject.partition(":")[2]
+        if subject.startswith(CAMERA) and key in self._cameras.names:
+            device = {} if key == FILE_CAMERA else self._discovery.camera(key)
+            return device | self._cameras.messages(key)
+        if subject.startswith(PERSON) and key in self._people.names:
+            name, tracked = self._people.names[key], self._people.is_tracked(key)
+            return self._people.messages(key) | self._discovery.person(key, name, tracked=tracked)
+        return {}
 
     def _erase(self, person_id: str) -> None:
         retained = self._retained
-        self._put({CAMERA + name for name in self._cameras.forget(person_id)} | retained.outdated)
+        self._people.forget(person_id)
+        cameras = {CAMERA + name for name in self._cameras.forget(person_id)}
+        self._put({PERSON + person_id, *cameras, *retained.outdated})
         if retained.outdated:  # One of those old messages may name them.
             raise retained.refused[min(retained.outdated)]
 
+    def _locate(self, event: Event) -> None:
+        """Bring people's states up to date. Unlike a chime, that is right however late it is."""
+        if not isinstance(event, WalkEvent | RevisedEvent) or event.data.old:
+            return
+        walk = event.data.model_dump(mode="json")
+        if isinstance(event, RevisedEvent):
+            self._put(PERSON + each for each in self._people.revise(self._gallery, walk))
+            if self._cameras.revise(event.data):
+                self._put([CAMERA + event.data.camera])
+        elif event.type == "gaitstream.walk.ended" and self._people.see(walk):
+            self._put([PERSON + walk["person_id"]])
+
     def _forward(self, event: Event) -> None:
-        topics = [self._topics.events]
+        payload, messages = self._filter.payload(event), {}
         if isinstance(event, CameraEvent):
             self._cameras.statuses[event.data.camera] = event.data.status
             self._show(event, event.data.camera, [self._topics.camera(event.data.camera, "status")])
@@ -182,11 +216,14 @@ class Mqtt:
             states = [self._walk_topic(walk.camera), self._topics.camera(walk.camera, "person")]
             self._show(event, walk.camera, states)
             if walk.person is not None:
-                topics.insert(0, self._topics.person(walk.person))
-        payload = self._filter.payload(event)
-        for topic in topics:
+                messages[self._topics.person(walk.person)] = payload
+            messages |= self._passes.messages(event)
+        elif isinstance(event, MissedEvent) and not event.data.old:
+            self._show(event, event.data.camera, [])
+            messages |= self._passes.messages(event)
+        for topic, text in (messages | {self._topics.events: payload}).items():
             if (event.id, topic) not in self._published:
-                self._connection.publish(topic, payload)
+                self._connection.publish(topic, text)
                 self._published.add((event.id, topic))
         self._published.clear()
 

@@ -52,9 +52,9 @@ class Retained:
         self.refused.pop(subject, None)
         self.outdated.discard(subject)
         gone = set()
-        for topic, payload in (
-            dict.fromkeys(sorted(noted - wanted.keys()), "") | {**wanted}
-        ).items():
+        # Announcements first, or Home Assistant would try to read the emptied states.
+        stale = sorted(noted - wanted.keys(), key=lambda topic: not topic.endswith("/config"))
+        for topic, payload in (dict.fromkeys(stale, "") | {**wanted}).items():
             if self.held.get(topic) == payload and topic not in again:
                 continue
             try:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Protocol
 from uuid import uuid4
 
-from gaitstream.events import CameraEvent, ErasedEvent, Event
+from gaitstream.events import CameraEvent, ErasedEvent, Event, RevisedEvent
 from gaitstream.settings.sinks import SinkSettings
 
 REMEMBERED_TRACKS = 1000
@@ -58,6 +58,8 @@ class Filter:
             return True  # However late, or the receiver would keep the state before it.
         if event.data.old and not settings.recordings:
             return False
+        if isinstance(event, RevisedEvent):
+            return True  # It may take back a name that the receiver has had.
         age_s = (datetime.now(UTC) - event.time).total_seconds()
         if settings.max_age_s is not None and age_s > settings.max_age_s:
             return False

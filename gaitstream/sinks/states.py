@@ -53,6 +53,12 @@ class CameraStates:
     def see(self, walk: WalkData) -> None:
         self.walks[walk.camera] = _facts(walk.model_dump(mode="json", include=set(WALK_FACTS)))
 
+    def revise(self, walk: WalkData) -> bool:
+        """Take a past walk's new name, and return whether it is its camera's last."""
+        if last := self.walks.get(walk.camera, {}).get("track") == walk.track:
+            self.see(walk)
+        return last
+
     def forget(self, person_id: str) -> set[str]:
         """Take the person out, and return the cameras that showed them.
 
@@ -63,15 +69,15 @@ class CameraStates:
         return shown
 
     def follow(self, gallery: Gallery, days: float) -> set[str]:
-        """Apply renames, erasures and the history's limit. Return the cameras that changed."""
-        names, before = people.names(gallery), dict(self.walks)
+        """Apply renames, merges, erasures and expiry. Return the cameras that changed."""
+        names, merged, before = people.names(gallery), people.merged(gallery), dict(self.walks)
         oldest = datetime.now(UTC) - timedelta(days) if days else LONG_AGO
         for camera, walk in before.items():
             person_id = walk.get("person_id")
             if ended_at(walk) < oldest or (person_id and deliveries.is_erased(gallery, person_id)):
                 self.walks[camera] = {}
-            elif person_id in names:
-                self.walks[camera] = walk | {"person": names[person_id]}
+            elif (person_id := merged.get(person_id or "", person_id)) in names:
+                self.walks[camera] = walk | {"person": names[person_id], "person_id": person_id}
         return {camera for camera, walk in before.items() if walk != self.walks[camera]}
 
     def messages(self, camera: str) -> dict[str, str]:

@@ -3,6 +3,8 @@
 from typing import Literal
 from urllib.parse import quote, unquote
 
+CameraFact = Literal["person", "walk", "status", "pass", "recognised"]
+
 
 def level(name: str) -> str:
     """Return a name as one level of a topic. `urllib.parse.unquote` gives it back.
@@ -20,13 +22,17 @@ class Topics:
         self._prefix = prefix.rstrip("/")
         self.available = f"{self._prefix}/available"
         self.events = f"{self._prefix}/events"
-        self.states = [f"{self._prefix}/cameras/+/+"]
+        self.states = [f"{self._prefix}/cameras/+/+", self.presence("") + "+"]
         """Filters that match every retained state."""
 
     def person(self, name: str) -> str:
         return f"{self._prefix}/people/{level(name)}"
 
-    def camera(self, camera: str, fact: Literal["person", "walk", "status"]) -> str:
+    def presence(self, person_id: str) -> str:
+        """By id, so that it outlasts a rename, and so that the gallery can note it."""
+        return f"{self._prefix}/presence/{level(person_id)}"
+
+    def camera(self, camera: str, fact: CameraFact) -> str:
         return f"{self._prefix}/cameras/{level(camera)}/{fact}"
 
     def camera_of(self, topic: str) -> str | None:

@@ -29,7 +29,7 @@ from gaitstream.supervisor.child import start_worker
 from gaitstream.supervisor.claims import claim_cameras
 from gaitstream.supervisor.delivery import Delivery
 from gaitstream.supervisor.follower import Follower
-from gaitstream.video.source import Source, sources_from
+from gaitstream.video.source import Source, all_cameras, sources_from
 from gaitstream.workers.deliver import sink_pumps
 from gaitstream.workers.roster import Part, Roster
 from gaitstream.workers.startup import start_service
@@ -61,7 +61,7 @@ def run(
     With files only, pass on just their events, call `on_finished` after the last, and return then
     unless `serve` keeps the dashboard up. `on_event` is called from another thread.
     """
-    empty = serve and not arguments and not settings.cameras  # The dashboard will add cameras.
+    empty = serve and not arguments and not all_cameras(settings)  # The dashboard will add cameras.
     sources = [] if empty else sources_from(arguments, settings)
     live = empty or any(source.kind == "live" for source in sources)
     with Gallery.open() as gallery:
@@ -112,7 +112,9 @@ class _Pipeline:
         self._broker, self._bus = broker, broker.bus
         self._settings = settings.with_redis(url=broker.url)
         self._stop, self._on_progress = stop, on_progress
-        self._arguments, self._sources = arguments, sources
+        self._sources = sources
+        self._arguments = arguments or [source.camera for source in sources]
+        """By name, since Frigate may list other cameras by the time that a child restarts."""
         self._shares = [index for index, source in enumerate(sources) if source.kind == "live"]
         self._live = bool(self._shares or not sources)
         self._config: Following | None = None

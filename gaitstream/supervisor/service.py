@@ -46,7 +46,7 @@ def client_settings(settings: Settings) -> Settings:
     client, ignored = site.as_client(settings)
     with Gallery.open() as gallery:
         if settings.config_file != site.config_file(gallery):
-            ignored += [name for name in ("mqtt", "webhooks") if getattr(settings, name)]
+            ignored += [name for name in ("mqtt", "webhooks", "frigate") if getattr(settings, name)]
     if ignored:
         log.warning("A service is running here, and its settings count for %s", ", ".join(ignored))
     return client if named_url(client.redis) else client.with_redis(url=None)

@@ -20,6 +20,7 @@ FILE_CAMERA = "file"
 """The camera name of a file or folder that is not a configured camera."""
 
 _DEVICE = re.compile(r"/dev/video\d+|/dev/v4l/.+")
+_FRIGATE_NAME = re.compile(r"[\w-]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,7 @@ class Source:
     kind: Literal["file", "folder", "live"]
     location: str | CameraUrl
     """A path as typed, a local camera, or a network address."""
-    options: ViewOptions = field(default_factory=ViewOptions)
+    options: ViewOptions = field(default_factory=ViewOptions, hash=False)
     following: tuple["Source", ...] = ()
     """Files that carry this one on, and are read with it as one feed."""
     ca_file: Path | None = None
@@ -49,20 +50,39 @@ class Source:
         return self.camera if self.kind == "live" else str(self.location)
 
 
+def all_cameras(settings: Settings) -> dict[str, CameraSettings]:
+    """Return the config file's cameras and Frigate's. Raises SetupError if those are not known."""
+    if settings.frigate is None:
+        return settings.cameras
+    from gaitstream.frigate.cameras import cameras_with_frigates  # Spares others httpx's import.
+
+    return cameras_with_frigates(settings.frigate, settings.cameras)
+
+
+def known_cameras(settings: Settings) -> dict[str, CameraSettings]:
+    """Return as many of them as can be had, for those who do not need a camera's video."""
+    try:
+        return all_cameras(settings)
+    except SetupError:
+        return settings.cameras
+
+
 def source_from(argument: str, settings: Settings) -> Source:
     """Return the source for a configured camera's name, a URL, a local camera or a path.
 
     A file that does not exist is still a source: reading it raises the InputError.
     """
-    if argument in settings.cameras:
-        return _configured(argument, settings.cameras[argument])
+    bare = _FRIGATE_NAME.fullmatch(argument) and not os.path.exists(argument)  # noqa: PTH110
+    cameras = all_cameras(settings) if bare or argument in settings.cameras else settings.cameras
+    if argument in cameras:
+        return _configured(argument, cameras[argument])
     ingest = settings.ingest
     options = ViewOptions(rotation=ingest.rotation, pixel_aspect=ingest.pixel_aspect)
     if is_url(argument):
         address = parse_url(argument)
         return Source(printable(address.name), "live", address, options)
     source = _local(argument, options)
-    near = get_close_matches(argument, settings.cameras, 1, 0.8)
+    near = get_close_matches(argument, cameras, 1, 0.8)
     if near and source.kind == "file" and not source.path.suffix and not os.path.exists(argument):  # noqa: PTH110
         raise SetupError(f"There is no camera or file named {argument}. Did you mean {near[0]}?")
     return source
@@ -70,13 +90,13 @@ def source_from(argument: str, settings: Settings) -> Source:
 
 def sources_from(arguments: Sequence[str], settings: Settings) -> list[Source]:
     """Return a source for each argument, or with none, for each configured camera."""
-    if not arguments and not settings.cameras:
+    if not (arguments := arguments or list(all_cameras(settings))):
         raise SetupError(
             "No source. Name a file or a camera's URL, or add `cameras` to the config."
         )
     sources = []
     seen = Counter[str]()
-    for source in (source_from(argument, settings) for argument in arguments or settings.cameras):
+    for source in (source_from(argument, settings) for argument in arguments):
         if source.kind == "live":  # Channels of one recorder may differ only in what is hidden.
             seen[source.camera] += 1
             if seen[source.camera] > 1:
@@ -90,9 +110,9 @@ def sources_from(arguments: Sequence[str], settings: Settings) -> list[Source]:
 
 def as_camera(file: Source, camera: str, settings: Settings) -> Source:
     """Return a file as that camera's: with its name and, if it is configured, its view."""
-    if camera not in settings.cameras:
+    if camera not in (cameras := known_cameras(settings)):
         return replace(file, camera=printable(camera))
-    return replace(file, camera=camera, options=_view_of(settings.cameras[camera]))
+    return replace(file, camera=camera, options=_view_of(cameras[camera]))
 
 
 def joined(sources: Sequence[Source]) -> Source:
@@ -120,6 +140,7 @@ def _view_of(camera: CameraSettings) -> ViewOptions:
 
 def _configured(name: str, camera: CameraSettings) -> Source:
     options = _view_of(camera)
+    assert camera.source is not None
     text = camera.source.get_secret_value()
     try:
         if not is_url(text):

@@ -150,7 +150,9 @@ class HistoryPage(Answer):
     likely: dict[str, Someone]
     """Whom a review would ask about, for the unknown ones among those."""
     links: dict[str, str]
-    """Each track's moment in the user's recorder, where its camera has a `link`."""
+    """Each track's moment in the user's recorder, from Frigate or its camera's `link`."""
+    snapshot_links: dict[str, str]
+    """Each track's snapshot in Frigate."""
 
 
 class Track(Answer):

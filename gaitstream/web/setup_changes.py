@@ -32,7 +32,7 @@ def entry(section: str, name: str, change: Change, old: object, fields: Fields) 
 
 
 def address_of(camera: CameraSettings) -> CameraUrl | None:
-    text = camera.source.get_secret_value()
+    text = camera.source.get_secret_value() if camera.source else ""
     try:
         return parse_url(text) if is_url(text) else None
     except SetupError:

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from gaitstream.settings.camera import Polygon
+from gaitstream.settings.lines import Line
 from gaitstream.web.schemas import Answer, Question
 
 
@@ -17,6 +18,7 @@ class Camera(Answer):
     rotation: int | None
     zone: Polygon | None
     ignore: list[Polygon]
+    lines: dict[str, Line]
     link: str | None
 
 
@@ -71,6 +73,7 @@ class CameraChange(Login):
     rotation: int | None = None
     zone: list[Any] | None = None
     ignore: list[Any] | None = None
+    lines: dict[str, Any] | None = None
     link: str | None = None
 
 

@@ -23,7 +23,7 @@ from gaitstream.sinks.configured import sink_named
 from gaitstream.sinks.erasures import WithErasures
 from gaitstream.sinks.history import History
 from gaitstream.sinks.pump import Pump, storage_problem
-from gaitstream.video.source import source_from
+from gaitstream.video.source import known_cameras, source_from
 from gaitstream.workers.watch import Watch, state_of
 
 log = logging.getLogger(__name__)
@@ -111,7 +111,7 @@ def _live_cameras(settings: Settings) -> list[str]:
         except SetupError:  # It has a password, which only its ingest worker needs to have.
             return True
 
-    return list(filter(is_live, settings.cameras))
+    return list(filter(is_live, known_cameras(settings)))
 
 
 class _Housekeeper:

@@ -23,6 +23,7 @@ CAMERA_STEPS = {
 SINK_STEPS = {
     "history": "Check the state folder's disk, or restart the service",
     "mqtt": "Check the broker, or restart the service",
+    "frigate": "Check that Frigate answers quickly, or restart the service",
 }
 WEBHOOK_STEP = "Check that the receiver answers quickly, or send it fewer types of event"
 

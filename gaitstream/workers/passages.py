@@ -18,6 +18,8 @@ def passage_fields(report: Sighting | Miss) -> dict[str, Any]:
         "ended_at": report.ended_at,
         "start_s": report.start_s,
         "end_s": report.end_s,
+        "frame_size": report.course.frame_size,
+        "crossed": report.course.crossed,
         "recording": report.recording,
     }
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from gaitstream.settings.root import Settings
-from gaitstream.video.source import Source, source_from
+from gaitstream.video.source import Source, known_cameras, source_from
 
 
 class Part(NamedTuple):
@@ -21,13 +21,14 @@ class Roster:
 
     def __init__(self, sources: Sequence[Source], settings: Settings, part: Part | None) -> None:
         live = [source for source in sources if source.kind == "live"]
-        self._at_start, self._part = set(settings.cameras), part
+        self._at_start, self._part = set(known_cameras(settings)), part
         self._own = {source.camera for source in live} & self._at_start
         self._unconfigured = [source for source in live if source.camera not in self._own]
 
     def cameras(self, settings: Settings) -> list[Source]:
         """Raises SetupError if one of them cannot be used."""
-        configured = (source_from(name, settings) for name in settings.cameras if self._takes(name))
+        names = filter(self._takes, known_cameras(settings))
+        configured = (source_from(name, settings) for name in names)
         return [*self._unconfigured, *(source for source in configured if source.kind == "live")]
 
     def _takes(self, name: str) -> bool:

@@ -17,36 +17,49 @@ from paho.mqtt.client import CallbackAPIVersion, Client
 from paho.mqtt.publish import multiple
 from standardwebhooks import Webhook
 
-from gaitstream.events import WalkEvent
+from gaitstream.events import MissedEvent, WalkEvent
 from tests.support.needs import free_port, program, wait_for
 
 SECRET = "whsec_" + base64.b64encode(b"a key for the tests alone, 32 b.").decode()
 LISTENER_RIGHTS = ("user listener", "topic readwrite #")
 
 
-def walk(person="walker-1", *, kind="ended", camera="door", track=None, age_s=0, person_id="p1"):
+def walk(
+    person="walker-1", *, kind="ended", camera="door", track=None, age_s=0, person_id="p1", **more
+):
     track = track or uuid4().hex
     moment = datetime.now(UTC) - timedelta(seconds=age_s)
-    data = {
-        "person": person,
-        "person_id": person and person_id,
-        "reason": None if person else "no_match",
-        "candidates": [{"person": "near miss", "person_id": "p9", "score": 0.2}],
-        "score": 0.9 if person else 0.2,
-        "threshold": 0.5,
-        "camera": camera,
-        "track": track,
-        "cycles": 2,
-        "clothing": {"type": 1, "parts": [1, 6]},
-        "direction": "left",
-        "box": [1, 2, 3, 4],
-        "started_at": moment,
-        "ended_at": moment,
-        "model": "m",
-    } | dict.fromkeys(["input", "start_s", "end_s"])
+    data = (
+        {
+            "person": person,
+            "person_id": person and person_id,
+            "reason": None if person else "no_match",
+            "candidates": [{"person": "near miss", "person_id": "p9", "score": 0.2}],
+            "score": 0.9 if person else 0.2,
+            "threshold": 0.5,
+            "camera": camera,
+            "track": track,
+            "cycles": 2,
+            "clothing": {"type": 1, "parts": [1, 6]},
+            "direction": "left",
+            "box": [1, 2, 3, 4],
+            "started_at": moment,
+            "ended_at": moment,
+            "model": "m",
+        }
+        | dict.fromkeys(["input", "start_s", "end_s"])
+        | more
+    )
     return WalkEvent(
         id=f"{track}-{kind}", source="/test", type=f"gaitstream.walk.{kind}", time=moment, data=data
     )
+
+
+def missed(**facts):
+    event = walk(None, **facts)
+    data = dict(event.data) | {"reason": "too_small", "message": "Move the camera nearer."}
+    facts = {"id": f"{event.data.track}-missed", "type": "gaitstream.walk.missed", "data": data}
+    return MissedEvent(**dict(event) | facts)
 
 
 class Mosquitto:

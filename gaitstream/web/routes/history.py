@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from gaitstream.enrolment.changes import Enrolment, Terms, enrol_recent
 from gaitstream.gallery import history, silhouettes, suggestions
-from gaitstream.gallery.links import links_to
+from gaitstream.gallery.links import links_to, snapshot_links
 from gaitstream.gallery.spreadsheet import history_csv
 from gaitstream.gallery.store import NotFoundError
 from gaitstream.web import schemas
@@ -92,7 +92,8 @@ def read_history(
     }
     kept = history.kept_tracks(gallery, tracks)
     page = {"events": events, "next": following, "kept": kept, "likely": likely}
-    return schemas.HistoryPage.model_validate(page | {"links": links_to(gallery, settings, events)})
+    links, stills = links_to(gallery, settings, events), snapshot_links(gallery, settings, events)
+    return schemas.HistoryPage.model_validate(page | {"links": links, "snapshot_links": stills})
 
 
 @router.get("/history.csv", response_class=CsvResponse)

@@ -20,7 +20,7 @@ from gaitstream.settings.editing import edit, is_writable
 from gaitstream.settings.following import Following
 from gaitstream.settings.load import Key
 from gaitstream.sinks.configured import try_sink
-from gaitstream.video.source import source_from
+from gaitstream.video.source import known_cameras, source_from
 from gaitstream.video.still import as_jpeg, first_frame
 from gaitstream.web import setup_changes as changes
 from gaitstream.web import setup_schemas as schemas
@@ -51,7 +51,7 @@ def read_setup(config: Config) -> schemas.Setup:
             "file": str(config.path),
             "writable": is_writable(config.path),
             "problems": config.problems,
-            "cameras": [_camera(name, camera) for name, camera in settings.cameras.items()],
+            "cameras": [_camera(name, camera) for name, camera in known_cameras(settings).items()],
             "mqtt": mqtt and vars(mqtt) | {"has_password": mqtt.password is not None},
             "webhooks": [
                 {"name": name, "address": changes.origin_of(hook), "known_only": hook.known_only}
@@ -64,7 +64,7 @@ def read_setup(config: Config) -> schemas.Setup:
 @router.put("/cameras/{name:path}")
 def put_camera(name: str, change: schemas.CameraChange, config: Config) -> schemas.Setup:
     """Add a camera or change one. Other cameras are not disturbed."""
-    old = config.current.cameras.get(name)
+    old = known_cameras(config.current).get(name)
     keys = changes.entry("cameras", name, change, old, changes.camera_fields(change, old))
     # The rest of a login may be in a variable that only the ingest worker has.
     whole = old is None or change.password is not None
@@ -108,7 +108,7 @@ def remove_webhook(name: str, config: Config) -> schemas.Setup:
 @router.post("/test-camera")
 def try_camera(trial: schemas.CameraTrial, config: Config) -> schemas.Still:
     """One picture from a camera, with any changes that are given. Nothing is saved."""
-    old = config.current.cameras.get(trial.name)
+    old = known_cameras(config.current).get(trial.name)
     fields = (old.model_dump(exclude_unset=True) if old else {}) | changes.camera_fields(trial, old)
     fields.pop("name", None)
     name = trial.name or "the camera"

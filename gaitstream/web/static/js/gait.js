@@ -87,6 +87,7 @@ export function walksOf(page) {
     missed: type === MISSED,
     kept: page.kept[data.track],
     link: page.links[data.track],
+    snapshotLink: page.snapshot_links[data.track],
     likely: page.likely[data.track],
   }));
 }

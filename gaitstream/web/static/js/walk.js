@@ -42,8 +42,9 @@ export function likeness({ track, kept }) {
   );
 }
 
-export function recorderLink({ link }) {
-  return link && h("a", { href: link, target: "_blank", rel: "noreferrer" }, "Recording");
+export function recorderLink({ link, snapshotLink }) {
+  const outside = (href, text) => href && h("a", { href, target: "_blank", rel: "noreferrer" }, text);
+  return [outside(link, "Recording"), link && snapshotLink && " · ", outside(snapshotLink, "Snapshot")];
 }
 
 export function summary(walk) {

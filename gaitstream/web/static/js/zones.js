@@ -23,9 +23,10 @@ const middle = ([x1, y1], [x2, y2]) => [within((x1 + x2) / 2), within((y1 + y2) 
 const at = ([x, y]) => ({ left: percent(x), top: percent(y) });
 
 function shapesOf({ zone, ignore, lines }) {
-  const line = ([name, { from, to, inside }]) => ({
+  const line = ([name, { from, to, inside, presence }]) => ({
     kind: "line",
     name,
+    presence,
     points: inside === "right" ? [from, to] : [to, from],
   });
   return structuredClone([
@@ -170,7 +171,10 @@ export function drawing(camera, canvas, onChange) {
   }
 
   function values() {
-    const lines = of("line").map(({ name, points: [from, to] }) => [name.trim(), { from, to, inside: "right" }]);
+    const lines = of("line").map(({ name, presence, points: [from, to] }) => [
+      name.trim(),
+      { from, to, inside: "right", ...(presence === false && { presence }) },
+    ]);
     if (new Map(lines).size < lines.length) throw new Error("Give each line a name of its own.");
     return {
       ...(changed.has("zone") && { zone: of("zone")[0]?.points ?? null }),

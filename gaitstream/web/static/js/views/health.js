@@ -15,6 +15,7 @@ const ROLES = {
 const SUBSCRIBERS = new Map([
   ["history", "History"],
   ["mqtt", "MQTT"],
+  ["frigate", "Frigate"],
   ["webhook", "Webhook"],
   ["client", "Program"],
 ]);

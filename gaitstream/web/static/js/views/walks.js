@@ -133,7 +133,7 @@ function row(walk) {
       h(
         "p.hint",
         [h("time", { datetime: walk.time }, clock(walk.time)), " · ", where(walk)],
-        walk.link && [" · ", recorderLink(walk)],
+        (walk.link || walk.snapshotLink) && [" · ", recorderLink(walk)],
       ),
       walk.original ? h("p.hint", revision(walk)) : walk.reason && whyUnknown(walk),
     ),
