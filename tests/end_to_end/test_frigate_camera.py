@@ -58,7 +58,7 @@ def test_a_walker_is_named_in_frigate(tmp_path, frigate, rtsp_server, mosquitto)
     with running("run", "--serve", "--config", config, stdout=subprocess.DEVNULL) as service:
         object_id, label, _ = wait_for(lambda: frigate.writes, 120)[0]
         assert label == "Ada"
-        assert '"presence":"home"' in str(mosquitto.retained())
+        wait_for(lambda: '"presence":"home"' in str(mosquitto.retained()))
         with rig.chromium() as browser, rig.tab(browser) as page:
             page.goto(dashboard_link(load_settings(config)))
             page.get_by_role("navigation").get_by_role("link", name="Walks").click()

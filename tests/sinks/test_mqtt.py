@@ -40,7 +40,7 @@ def test_events_last_person_and_discovery(delivering, bus, mosquitto, mqtt):
     assert "near miss" not in str(heard)
     assert "gaitstream/people/<b>=O'Neil%2F%23%2B" in dict(heard)
     assert retained["gaitstream/cameras/hall%2F%231/person"] == NAME
-    sensors = {topic: text for topic, text in retained.items() if topic.endswith("/config")}
+    sensors = {topic: text for topic, text in retained.items() if "/sensor/" in topic}
     states = []
     for topic, text in sensors.items():
         assert re.fullmatch(r"homeassistant/sensor/[\w-]+/\w+/config", topic, re.ASCII)

@@ -102,12 +102,17 @@ class Mosquitto:
         self.process.wait()
 
     @contextmanager
-    def listening(self):
+    def listening(self, *, live=True):
         """Yield a list that grows by (topic, text) for each message, retained ones first."""
         heard, marker = [], f"marker/{uuid4().hex}"
         caught_up = threading.Event()
         client = Client(CallbackAPIVersion.VERSION2)
-        client.on_message = lambda _, __, got: heard.append((got.topic, got.payload.decode()))
+
+        def hear(_client, _data, got):
+            if live or got.retain:
+                heard.append((got.topic, got.payload.decode()))
+
+        client.on_message = hear
         client.message_callback_add("marker/#", lambda *_: caught_up.set())
         client.username_pw_set("listener")
         client.connect("127.0.0.1", self.port)
@@ -122,7 +127,7 @@ class Mosquitto:
             client.loop_stop()
 
     def retained(self):
-        with self.listening() as heard:
+        with self.listening(live=False) as heard:
             return dict(heard)
 
 
