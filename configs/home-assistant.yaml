@@ -1,7 +1,9 @@
-# Each camera appears in Home Assistant as a device, through its MQTT integration.
+# Each camera and person appears in Home Assistant as a device, through its MQTT integration.
 cameras:
   hallway:
     source: rtsp://camera.example/stream1
+    lines:  # who crosses it inwards is home, and outwards away
+      front-door: {from: [0.3, 0.5], to: [0.3, 1], inside: [0.8, 0.8]}
 
 mqtt:
   host: homeassistant.example

@@ -35,6 +35,7 @@ def test_a_broker_that_lost_everything_gets_it_back(delivering, bus, mosquitto, 
         emit(bus, camera_event("door", "up"))
         emit(bus, walk("Ada"))
         shows(mosquitto, f"{DOOR}/person", "Ada")
+        online(mosquitto)
         before = mosquitto.retained()
         mosquitto.restart()
         wait_for(lambda: mosquitto.retained() == before)
@@ -45,6 +46,7 @@ def test_so_does_one_that_restarted_with_the_service(delivering, bus, mosquitto,
     with delivering(mqtt=mqtt, cameras=CAMERAS):
         emit(bus, walk("Ada"))
         shows(mosquitto, f"{DOOR}/person", "Ada")
+        online(mosquitto)
         before = mosquitto.retained()
     assert (before[f"{DOOR}/status"], before["gaitstream/cameras/gate/status"]) == ("poor", "down")
     mosquitto.restart()
