@@ -15,6 +15,7 @@ from gaitstream.events import SCORE_DIGITS, revised_event
 from gaitstream.gallery import revisions, second_looks, silhouettes, suggestions
 from gaitstream.gallery.history import Json
 from gaitstream.gallery.store import Gallery, from_stored
+from gaitstream.recognition.second_look import look_again
 from gaitstream.recognition.verdict import Verdict
 from gaitstream.settings.root import Settings
 
@@ -94,21 +95,22 @@ def _version(gallery: Gallery, settings: Settings) -> str:
 
 def _judge(gallery: Gallery, model: NamedModel, tracks: list[str]) -> list[str]:
     kept = silhouettes.load_kept(gallery, tracks)
-    verdicts = model.recogniser.judge([one.walk for one in kept])
+    refusals = suggestions.refusals(gallery)
+    refused = [{who for track, who in refusals if track == one.track} for one in kept]
+    looks = look_again(model.recogniser, [one.walk for one in kept], refused)
     named = []
     with gallery.transaction():
-        refused = suggestions.refusals(gallery)
-        for one, verdict in zip(kept, verdicts, strict=True):
+        for one, (verdict, reach), not_them in zip(kept, looks, refused, strict=True):
             event = revisions.stored(gallery, one.track)
             if not event or event["data"].get("by") == "person":
                 continue
             data = _as_data(verdict, model.version)
-            if verdict.sure and (one.track, verdict.person_id) not in refused:
+            if verdict.person_id and verdict.person_id not in not_them:
                 if revisions.revise(gallery, one.track, "evidence", data):
                     named.append(one.track)
             else:
                 revisions.take_back(gallery, one.track, "evidence")
-                suggestions.from_verdict(gallery, data | {"track": one.track})
+                suggestions.from_verdict(gallery, data | {"track": one.track}, reach)
         second_looks.done(gallery, tracks)
     return named
 

@@ -9,9 +9,6 @@ from typing import Any, NamedTuple
 
 from gaitstream.gallery.store import Gallery
 
-PLAUSIBLE_SHARE = 0.2
-"""A first candidate is worth asking about from this share of the threshold."""
-
 
 class Suggestion(NamedTuple):
     track: str
@@ -20,18 +17,16 @@ class Suggestion(NamedTuple):
     """The other system that gave the name. None stands for the recogniser."""
 
 
-def is_plausible(score: float, threshold: float) -> bool:
-    return score >= PLAUSIBLE_SHARE * threshold
-
-
 def from_verdict(gallery: Gallery, data: Mapping[str, Any], reach: int = 1) -> None:
     """Ask about the first candidate in an unknown walk's `data`, if it is plausible.
 
     `reach` is how many unknown walks an answer would bear on.
     """
+    from gaitstream.recognition.gate import plausible  # Reading suggestions needs no numpy.
+
     track = data["track"]
     gallery.db.execute("DELETE FROM suggestions WHERE track = ? AND suggested_by IS NULL", (track,))
-    if data["candidates"] and is_plausible(data["score"], data["threshold"]):
+    if data["candidates"] and plausible(data["score"]):
         margin = data["score"] - data["threshold"]
         _add(gallery, "IGNORE", track, data["candidates"][0]["person_id"], None, reach, margin)
 

@@ -15,7 +15,7 @@ import pytest
 
 from gaitstream.bus.queue import Producer
 from gaitstream.bus.server import open_broker
-from gaitstream.enrolment import changes, erasure
+from gaitstream.enrolment import answers, changes, erasure
 from gaitstream.gallery import backup, history, people, site
 from gaitstream.settings.root import Settings
 from gaitstream.supervisor.service import lock_for
@@ -102,12 +102,19 @@ class Life:
         assert changes.rename(self.gallery, self.settings, person_id, name) is None
         self.model.people[person_id] = (name, *self.model.people[person_id][1:])
 
-    def run(self):
+    def run(self, in_path=None):
         """One clip shows the person, and one that has their name in its path shows a stranger."""
         name, body, _ = self.model.people[self._someone()]
+        name = in_path or name
         self.start()
         sent = [
-            sighting(who, 0, camera=f"camera-{who % 2}", input=f"clips/{name.lower()}-{who}.mp4")
+            sighting(
+                who,
+                0,
+                camera=f"camera-{who % 2}",
+                input=f"clips/{name.lower()}-{who}.mp4",
+                alone=False,
+            )
             for who in (BODIES, body)
         ]
         with Producer(self.bus, self.settings) as producer:
@@ -115,6 +122,24 @@ class Life:
                 producer.send(one, wait=True)
         wait_for(lambda: all(one.track in self._history() for one in sent))
         self.model.walks |= {one.track: self._history()[one.track] for one in sent}
+
+    def confirm(self, person_id=None):
+        """Give any walk to someone, rightly or not. None was alone, so none is learnt from."""
+        person_id = person_id or self._someone()
+        if self.model.walks:
+            track = self.rng.choice(list(self.model.walks))
+            said = answers.answer(self.gallery, self.settings, [track], "yes", person_id)
+            assert said.warning is None
+            self.model.walks[track] = person_id
+
+    def merge(self):
+        """Someone gets a second name, with a walk in the history and a clip, and loses it again."""
+        into, double = self._someone(), people.new_id()
+        people.add(self.gallery, double, name := self._new_name(into))
+        self.run(name)
+        self.confirm(double)
+        assert changes.merge(self.gallery, self.settings, double, into) is None
+        self.model.walks |= {one: into for one, who in self.model.walks.items() if who == double}
 
     def forget(self):
         person_id = self._someone()
@@ -141,7 +166,7 @@ class Life:
         for one, (name, body, walks) in then.people.items():
             then.people[one] = (name, body, 0 if body in self.erased_bodies else walks)
         self.model.erase(set(self.model.people) - set(then.people))
-        self.model = Model(then.people, self.model.walks | then.walks)
+        self.model = Model(then.people, then.walks | self.model.walks)
         return None
 
     def _history(self):
@@ -168,6 +193,7 @@ def test_any_sequence(gallery, home, tmp_path, mosquitto, redis_server, server, 
     rng = random.Random(seed)
     life = Life(gallery, Settings.model_validate(tree), tmp_path, rng, redis_server.restart)
     steps = ["enrol", "run", "run", "rename", "forget", "backup", "restore", "restart", "stop"]
+    steps += ["confirm", "merge"]
 
     def everything():
         held = [bytes_under(home), bytes_under(redis_server.folder)]
@@ -178,7 +204,7 @@ def test_any_sequence(gallery, home, tmp_path, mosquitto, redis_server, server, 
         return b"\n".join(held).lower()
 
     with life.service:
-        for step in ["enrol", "run", "rename", *rng.choices(steps, k=STEPS), "forget"]:
+        for step in ["enrol", "run", "merge", "rename", *rng.choices(steps, k=STEPS), "forget"]:
             print(step)
             getattr(life, step)()
             if step in ("forget", "restore"):

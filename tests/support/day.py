@@ -19,7 +19,7 @@ VIEW_DEG = 54
 
 
 @cache
-def walk(who, take, *, today=True, view_deg=VIEW_DEG):
+def walk(who, take, *, today=True):
     """Each person wears one coat and bag all day, and no two of their walks are the same."""
     rng, dressing = np.random.default_rng([who, take, today]), np.random.default_rng([who, 7])
     bag = ("hand", "hip", "back")[who % 3]
@@ -27,7 +27,7 @@ def walk(who, take, *, today=True, view_deg=VIEW_DEG):
     masks = body.silhouettes(
         made.body(who).varied(rng),
         coat if today else body.Outfit(),
-        view_deg=(view_deg if today else 90) + rng.uniform(-3, 3),
+        view_deg=(VIEW_DEG if today else 90) + rng.uniform(-3, 3),
         phase=rng.random(),
     )
     return max(walks_from_masks(masks), key=lambda found: len(found.cycles))
@@ -42,7 +42,7 @@ def enrol_all(gallery, settings, cast):
     return {who: people.id_of(gallery, name) for who, name in named.items()}
 
 
-def unknown_walks(gallery, settings, cast, each, view_deg=VIEW_DEG):
+def unknown_walks(gallery, settings, cast, each):
     """Record `each` walks of everyone that come out unknown. Map their tracks to who they were."""
     model, truth = current_model(gallery, settings), {}
     noon = datetime.now().replace(hour=12, minute=0).astimezone(UTC)
@@ -50,7 +50,7 @@ def unknown_walks(gallery, settings, cast, each, view_deg=VIEW_DEG):
     for who in cast:
         for take in range(4 * each):
             age = datetime.now(UTC) - noon + timedelta(minutes=len(cast) * take + who % 5)
-            seen = made.sighting(age=age, shown=walk(who, take, view_deg=view_deg))
+            seen = made.sighting(age=age, shown=walk(who, take))
             (event,) = judge(model, [seen])
             if event.data.person is None:
                 silhouettes.keep_recent(gallery, seen)
@@ -65,18 +65,15 @@ def verdicts(gallery):
     return {one["data"]["track"]: one["data"]["person_id"] for one in history.everything(gallery)}
 
 
-def put_right(gallery, settings, owners, *, one_at_a_time):
+def put_right(gallery, settings, owners):
     """Answer as someone would who knows each track's owner. Return the number of answers.
 
-    Each is about the first walk on the review page, or else the latest one that is wrong. Unless
-    `one_at_a_time`, it also covers the other walks of that group that it is true of.
+    Each is about one walk: the first on the review page, or else the latest one that is wrong.
     """
     given = 0
     while wrong := [track for track, who in verdicts(gallery).items() if who != owners[track]]:
         groups = review.review(gallery).groups
-        shown = [one.track for one in groups[0].walks] if groups else wrong[:1]
-        owner = owners[shown[0]]
-        tracks = shown[:1] if one_at_a_time else [one for one in shown if owners[one] == owner]
-        answers.answer(gallery, settings, tracks, "yes" if owner else "nobody", owner)
+        track = groups[0].walks[0].track if groups else wrong[0]
+        answers.answer(gallery, settings, [track], "yes", owners[track])
         given += 1
     return given

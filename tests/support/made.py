@@ -83,9 +83,8 @@ def sighting(
 def event(gallery, person_id=None, *, near=(), seen=None, kind="ended", **facts):
     """Return a verdict on a walk, with `near` as the runners-up."""
     ranked = tuple(Candidate(one, 0.5) for one in (person_id, *near) if one)
-    verdict = Verdict(
-        person_id, None if person_id else "no_match", ranked, 0.5, 0.4, False, 1, (1,)
-    )
+    reason, *scores = (None, 0.5, 0.4) if person_id else ("no_match", 3.0, 4.6)
+    verdict = Verdict(person_id, reason, ranked, *scores, False, 1, (1,))
     return walk_event(kind, seen or sighting(**facts), verdict, people.names(gallery), "model")
 
 
