@@ -196,7 +196,8 @@ def test_the_live_view_names_tracks_and_lets_go_when_hidden_or_left(page, live_a
         traffic.beat(bus, "worker", "recognize-1", {"role": "recognize", "problem": MARKUP})
         go(page, "Health")
         expect(page.locator(".unit").first).to_contain_text("Down")
-        expect(page.locator(".unit").last).to_contain_text(f"Recogniser{MARKUP}")
+        expect(page.locator(".unit", has_text="Recogniser")).to_contain_text("Has a problem")
+        expect(page.locator("#view .notice", has_text="recognize-1")).to_contain_text(MARKUP)
         expect(page.locator("#state")).to_have_text("Needs attention")
         wait_for(lambda: not preview.watched(bus, list(states)))
 

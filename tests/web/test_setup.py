@@ -99,11 +99,15 @@ def test_an_empty_site_gets_a_camera_a_name_and_a_webhook_with_no_restart(
         press(page, "Ignored area")
         page.locator("polygon").drag_to(page.locator(".board"), target_position={"x": 1, "y": 1})
         page.get_by_label("Ignored area 1: corner 3").press("Shift+ArrowUp")
+        press(page, "Line")
+        press(page, "Swap in and out")
         press(page, "Save")
         (area,) = wait_for(lambda: load_settings(home / "config.yaml").cameras["front door"].ignore)
         assert area == ((0, 0), (0.2, 0), (0.2, 0.25), (0, 0.3))
 
         config = home / "config.yaml"
+        line = load_settings(config).cameras["front door"].lines["line 1"]
+        assert (line.start, line.to, line.inside) == ((0.5, 0.15), (0.5, 0.85), "right")
         config.write_text(config.read_text() + "history:\n  snapshots: true  # By hand.\n")
         api.put(
             "/api/setup/cameras/front door", json={"link": "https://nvr.example/{camera}/{start}"}

@@ -22,17 +22,23 @@ const within = (share) => Number(Math.min(Math.max(share, 0), 1).toFixed(DIGITS)
 const middle = ([x1, y1], [x2, y2]) => [within((x1 + x2) / 2), within((y1 + y2) / 2)];
 const at = ([x, y]) => ({ left: percent(x), top: percent(y) });
 
+/** A line's `inside` is a side or a point. */
+function isOnTheRight(inside, [x0, y0], [x1, y1]) {
+  if (!Array.isArray(inside)) return inside === "right";
+  return (x1 - x0) * (inside[1] - y0) > (y1 - y0) * (inside[0] - x0);
+}
+
 function shapesOf({ zone, ignore, lines }) {
   const line = ([name, { from, to, inside, presence }]) => ({
     kind: "line",
     name,
     presence,
-    points: inside === "right" ? [from, to] : [to, from],
+    points: isOnTheRight(inside, from, to) ? [from, to] : [to, from],
   });
   return structuredClone([
     ...(zone ? [{ kind: "zone", points: zone }] : []),
     ...ignore.map((points) => ({ kind: "ignore", points })),
-    ...Object.entries(lines ?? {}).map(line),
+    ...Object.entries(lines).map(line),
   ]);
 }
 
@@ -47,7 +53,7 @@ export function drawing(camera, canvas, onChange) {
   const title = (shape) =>
     shape.kind === "zone" ? KINDS.zone : `${KINDS[shape.kind]} ${of(shape.kind).indexOf(shape) + 1}`;
   const adders = Object.keys(KINDS).map((kind) =>
-    button("", [icon("plus"), KINDS[kind]], () => add(kind), { hidden: kind === "line" && !camera.lines }),
+    button("", [icon("plus"), KINDS[kind]], () => add(kind)),
   );
   /** Functions that put each mark where its point now is. */
   let placers = [];

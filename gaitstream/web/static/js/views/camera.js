@@ -12,8 +12,9 @@ import { statusOf } from "./setup.js";
 
 const INSPECT_S = 20;
 const HOW_TO_DRAW =
-  "Only walkers inside the zone count, and nothing in an ignored area does. Drag a shape or a " +
-  "corner, or use the arrow keys. Press + to add a corner, and double-click one to remove it.";
+  "Only walkers inside the zone count, and nothing in an ignored area does. A line reports who " +
+  "goes in or out. Drag a shape or a corner, or use the arrow keys. Press + to add a corner, " +
+  "and double-click one to remove it.";
 
 export function camera({ id: name }) {
   const route = path`setup/cameras/${name}`;
