@@ -51,7 +51,7 @@ def measure(walks: Sequence[EnrolledWalk], settings: RecognitionSettings) -> tup
     probes = [replace(walks[n % len(walks)].walk) for n in range(PROBES)]
     recogniser, fit_s = timed(lambda: fit_recogniser(enrolled, settings))
     names = {person: person for person in recogniser.people}
-    _, advise_s = timed(lambda: advise(recogniser, enrolled, names, names))
+    _, advise_s = timed(lambda: advise(enrolled, names, names))
     _, judge_s = timed(lambda: [recogniser.judge([walk]) for walk in probes])
     size = sum(array.nbytes for array in recogniser.export()[1].values())
     return fit_s, advise_s, 1000 * judge_s / PROBES, size / 1e6

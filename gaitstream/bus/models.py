@@ -3,7 +3,9 @@
 import hashlib
 import math
 import zlib
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,8 +17,12 @@ from gaitstream.bus.connection import Bus
 from gaitstream.bus.envelope import Envelope, Header
 from gaitstream.errors import SetupError
 from gaitstream.gait.packing import FormatError, NewerFormatError
+from gaitstream.gait.walk import Walk
+from gaitstream.recognition.camera import CameraStatistics
 from gaitstream.recognition.recogniser import Recogniser, load_recogniser
+from gaitstream.recognition.verdict import Verdict
 from gaitstream.settings.recognition import RecognitionSettings
+from gaitstream.text import printable
 
 MAX_MODEL_BYTES = 500_000_000
 """Just under the longest value that Redis accepts by default."""
@@ -43,15 +49,33 @@ class NamedModel:
     recogniser: Recogniser
     recipe: str = ""
     """`recipe_of` the settings that it was fitted with."""
+    cameras: Mapping[tuple[str, str], CameraStatistics] = field(default_factory=dict)
+    """By camera and direction."""
 
     @property
     def version(self) -> str:
         return model_version(self.gallery_id, self.generation, self.recipe)
 
+    def camera(self, name: str, walk: Walk) -> CameraStatistics | None:
+        """Return the statistics for a walk past this camera, if it has any."""
+        return self.cameras.get((printable(name), walk.direction)) if self.cameras else None
+
+    def judge(self, walks: Sequence[tuple[str, Walk]]) -> list[Verdict]:
+        """Return a verdict for each pair of a camera's name and a walk that passed it."""
+        groups = defaultdict(list)
+        for index, (name, walk) in enumerate(walks):
+            groups[self.camera(name, walk)].append(index)
+        verdicts: dict[int, Verdict] = {}
+        for camera, indices in groups.items():
+            judged = self.recogniser.judge([walks[index][1] for index in indices], camera)
+            verdicts.update(zip(indices, judged, strict=True))
+        return [verdicts[index] for index in range(len(walks))]
+
 
 def recipe_of(settings: RecognitionSettings) -> str:
     """Return a short digest of all that shapes a model besides the gallery."""
-    return hashlib.sha256(f"{__version__} {settings.model_dump_json()}".encode()).hexdigest()[:6]
+    shaping = settings.model_dump_json(exclude={"learn"})
+    return hashlib.sha256(f"{__version__} {shaping}".encode()).hexdigest()[:6]
 
 
 def model_version(gallery_id: str, generation: int, recipe: str) -> str:
@@ -76,6 +100,8 @@ class _ModelHeader(Header):
     meta: dict[str, Any]
     arrays: dict[str, _Array]
     crc32: int
+    cameras: dict[str, tuple[str, str]] = Field(default_factory=dict)
+    """For each array that holds statistics, their camera and direction."""
 
 
 _ENVELOPE = Envelope(b"GSMD", 1, _ModelHeader, MAX_HEADER_BYTES, MAX_MODEL_BYTES)
@@ -83,6 +109,9 @@ _ENVELOPE = Envelope(b"GSMD", 1, _ModelHeader, MAX_HEADER_BYTES, MAX_MODEL_BYTES
 
 def encode_model(model: NamedModel) -> bytes:
     meta, arrays = model.recogniser.export()
+    cameras = {f"camera.{number}": key for number, key in enumerate(model.cameras)}
+    for name, key in cameras.items():
+        arrays[name] = np.frombuffer(model.cameras[key].to_bytes(), np.uint8)
     body = b"".join(array.tobytes() for array in arrays.values())
     header = _ModelHeader(
         release=__version__,
@@ -93,6 +122,7 @@ def encode_model(model: NamedModel) -> bytes:
         meta=meta,
         arrays={name: _Array(dtype=a.dtype.str, shape=a.shape) for name, a in arrays.items()},
         crc32=zlib.crc32(body),
+        cameras=cameras,
     )
     return _ENVELOPE.seal(header, body)
 
@@ -103,7 +133,13 @@ def decode_model(data: bytes) -> NamedModel:
     if zlib.crc32(body) != header.crc32:
         raise FormatError("the arrays are damaged")
     try:
-        recogniser = load_recogniser(header.meta, _read_arrays(header.arrays, body))
+        arrays = _read_arrays(header.arrays, body)
+        cameras = {
+            key: statistics
+            for name, key in header.cameras.items()
+            if (statistics := CameraStatistics.from_bytes(arrays.pop(name).tobytes()))
+        }
+        recogniser = load_recogniser(header.meta, arrays)
     except (ValueError, TypeError, LookupError, OverflowError) as error:
         if header.release != __version__:
             raise NewerFormatError(
@@ -113,7 +149,9 @@ def decode_model(data: bytes) -> NamedModel:
         raise FormatError(f"the recogniser is not valid: {str(error)[:200]}") from None
     if not header.names.keys() >= set(recogniser.people):
         raise FormatError("some of its people have no name")
-    return NamedModel(header.gallery_id, header.generation, header.names, recogniser, header.recipe)
+    return NamedModel(
+        header.gallery_id, header.generation, header.names, recogniser, header.recipe, cameras
+    )
 
 
 def _read_arrays(layout: dict[str, _Array], body: memoryview) -> dict[str, NDArray[Any]]:

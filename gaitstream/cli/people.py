@@ -18,12 +18,12 @@ from gaitstream.cli.records import (
     yes_option,
 )
 from gaitstream.errors import SetupError, report
-from gaitstream.gallery import clock, history
+from gaitstream.gallery import clock, history, learnt
 from gaitstream.gallery.audit import copies_of
 from gaitstream.gallery.merging import merged_terms
 from gaitstream.gallery.people import everyone, find, set_consent, set_expiry
 from gaitstream.gallery.store import Gallery
-from gaitstream.gallery.walks import keep, walks_of
+from gaitstream.gallery.walks import WalkRecord, keep, walks_of
 from gaitstream.text import count
 
 
@@ -84,8 +84,12 @@ def show(name: str, as_json: bool) -> None:
     click.echo()
     print_table(
         ("Walk", "Enrolled", "Camera", "Direction", "Cycles", "From"),
-        ((w.id, local(w.enrolled_at), w.camera, w.direction, w.cycles, w.source) for w in walks),
+        ((w.id, local(w.enrolled_at), w.camera, w.direction, w.cycles, _origin(w)) for w in walks),
     )
+
+
+def _origin(walk: WalkRecord) -> str | None:
+    return "(learnt)" if walk.learnt else walk.source
 
 
 @people.command()
@@ -96,9 +100,8 @@ def check(names: tuple[str, ...], as_json: bool) -> None:
     """Say how each enrolment could be better."""
     from gaitstream.enrolment.changes import advice_for, unchecked
 
-    settings = settings_from()
     with open_gallery() as gallery:
-        advice = advice_for(gallery, settings, [find(gallery, name).id for name in names] or None)
+        advice = advice_for(gallery, [find(gallery, name).id for name in names] or None)
         advice = unchecked(gallery, advice)
     if as_json:
         print_json(list(map(asdict, advice)))
@@ -162,6 +165,29 @@ def remove_walk(walk_id: int) -> None:
     with open_gallery() as gallery:
         warning = changes.remove_walk(gallery, settings, walk_id)
     click.echo(f"Removed walk {walk_id}.")
+    if warning:
+        report(warning)
+
+
+@people.command()
+@click.argument("name")
+@redis_option
+@config_option
+def unlearn(name: str) -> None:
+    """Remove the walks that were learnt of a person.
+
+    Those that somebody enrolled or confirmed stay.
+    """
+    from gaitstream.enrolment import changes
+
+    settings = settings_from()
+    with open_gallery() as gallery:
+        person = find(gallery, name)
+        warning = changes.unlearn(gallery, settings, person.id)
+    click.echo(
+        f"Removed {count(person.learnt_walks, 'learnt walk')} of {person.name}. "
+        f"Nothing is learnt of them for {learnt.PAUSE_DAYS} days."
+    )
     if warning:
         report(warning)
 

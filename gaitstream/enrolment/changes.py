@@ -15,6 +15,7 @@ from gaitstream.gait.walk import Walk
 from gaitstream.gallery import (
     audit,
     history,
+    learnt,
     merging,
     people,
     removals,
@@ -136,9 +137,12 @@ def enrol(
         counts = Counter(walk.person_id for walk in fresh.values())
         if fresh:
             on_fit()
-            everything = [*silhouettes.load_all(gallery), *fresh.values()]
+            given = {silhouettes.digest(offer.walk) for offer in fresh}
+            copies = {walks.with_digest(gallery, digest) for digest in given}  # Learnt ones.
+            stored = (one for one in silhouettes.load_all(gallery) if one.walk_id not in copies)
+            everything = [*stored, *fresh.values()]
             recogniser = models.fit(everything, settings)
-            advice = advise(recogniser, everything, list(counts), names)
+            advice = advise(everything, list(counts), names)
             result.advice = unchecked(gallery, advice)
         before_saving()
         with gallery.transaction():
@@ -196,6 +200,14 @@ def move_walk(gallery: Gallery, settings: Settings, walk_id: int, who: str) -> s
     return _refit(gallery, settings)
 
 
+def unlearn(gallery: Gallery, settings: Settings, person_id: str) -> str | None:
+    """Remove a person's learnt walks, pause their learning and refit. Returns as `remove_walk`."""
+    with gallery.lock(), gallery.transaction():
+        learnt.remove(gallery, person_id)
+        learnt.pause(gallery, person_id)
+    return _refit(gallery, settings)
+
+
 def merge(gallery: Gallery, settings: Settings, person_id: str, into_id: str) -> str | None:
     """Make two people one and refit. Returns as `remove_walk`."""
     merging.merge(gallery, person_id, into_id)
@@ -213,15 +225,13 @@ def rename(gallery: Gallery, settings: Settings, person_id: str, name: str) -> s
     return models.publish(gallery, settings)
 
 
-def advice_for(
-    gallery: Gallery, settings: Settings, person_ids: Sequence[str] | None = None
-) -> list[Advice]:
+def advice_for(gallery: Gallery, person_ids: Sequence[str] | None = None) -> list[Advice]:
     """Say how the enrolment of these people, or of everyone, could be better."""
     with gallery.lock():
-        model = models.current_model(gallery, settings)
-        enrolled = list(silhouettes.load_all(gallery))
-    asked = list(model.names) if person_ids is None else person_ids
-    return advise(model.recogniser, enrolled, asked, model.names)
+        erase_expired(gallery)
+        names, enrolled = people.names(gallery), list(silhouettes.load_all(gallery))
+    asked = list(names) if person_ids is None else [one for one in person_ids if one in names]
+    return advise(enrolled, asked, names)
 
 
 def unchecked(gallery: Gallery, advice: Iterable[Advice]) -> list[Advice]:

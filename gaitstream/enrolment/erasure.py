@@ -26,6 +26,7 @@ from gaitstream.enrolment.models import (
     refuse_another_site,
     with_known_prefix,
 )
+from gaitstream.enrolment.study import study
 from gaitstream.errors import SetupError
 from gaitstream.gallery import clock, erasure, history, name_marks, removals, site
 from gaitstream.gallery.erasure import DIRTY, QUEUED, Place, Traces
@@ -96,6 +97,7 @@ def housekeep(gallery: Gallery, settings: Settings, bus: Bus) -> None:
     try:
         catch_up(gallery, settings, bus)
         _clean_disk(gallery, bus)
+        study(gallery, settings)
         rejudging.rejudge(gallery, settings, rejudging.PATIENCE_S)
         rejudging.announce(gallery, bus)
     finally:

@@ -19,7 +19,7 @@ from gaitstream.bus.models import (
 )
 from gaitstream.bus.snapshot import is_delivering, snapshot
 from gaitstream.errors import SetupError
-from gaitstream.gallery import people, silhouettes, walks
+from gaitstream.gallery import cameras, people, silhouettes, walks
 from gaitstream.gallery.erasure import erase_expired
 from gaitstream.gallery.store import Gallery
 from gaitstream.recognition.fitting import fit_recogniser
@@ -124,12 +124,14 @@ def with_known_prefix(gallery: Gallery, settings: Settings) -> Settings:
 
 def _named(gallery: Gallery, settings: Settings, recogniser: Recogniser) -> NamedModel:
     recipe = recipe_of(settings.recognition)
-    return NamedModel(gallery.id, gallery.generation, people.names(gallery), recogniser, recipe)
+    names, statistics = people.names(gallery), cameras.statistics(gallery)
+    return NamedModel(gallery.id, gallery.generation, names, recogniser, recipe, statistics)
 
 
 def _fingerprint(gallery: Gallery, settings: Settings) -> bytes:
     """Return a fingerprint of everything that a fit depends on."""
-    inputs = [recipe_of(settings.recognition), list(walks.owners(gallery).items())]
+    owners = [list(walks.owners(gallery, learnt=learnt).items()) for learnt in (False, True)]
+    inputs = [recipe_of(settings.recognition), owners]
     return sha256(json.dumps(inputs).encode()).digest()
 
 

@@ -97,7 +97,8 @@ def _judge(gallery: Gallery, model: NamedModel, tracks: list[str]) -> list[str]:
     kept = silhouettes.load_kept(gallery, tracks)
     refusals = suggestions.refusals(gallery)
     refused = [{who for track, who in refusals if track == one.track} for one in kept]
-    looks = look_again(model.recogniser, [one.walk for one in kept], refused)
+    cameras = [model.camera(one.camera, one.walk) for one in kept]
+    looks = look_again(model.recogniser, [one.walk for one in kept], refused, cameras)
     named = []
     with gallery.transaction():
         for one, (verdict, reach), not_them in zip(kept, looks, refused, strict=True):

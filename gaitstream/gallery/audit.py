@@ -11,6 +11,7 @@ Action = Literal[
     "remove-walk",
     "move-walk",
     "keep-walk",
+    "unlearn",
     "confirm",
     "merge",
     "rename",

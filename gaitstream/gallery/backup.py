@@ -71,6 +71,7 @@ def write_backup(gallery: Gallery, path: Path) -> None:
         copy.execute("PRAGMA secure_delete = ON")
         copy.execute("PRAGMA foreign_keys = ON")
         copy.execute("DELETE FROM recent_walks")  # They last hours, and a backup lasts years.
+        copy.execute("DELETE FROM camera_statistics")  # No erasure could take anyone out of them.
         copy.execute("DELETE FROM name_marks WHERE person_id NOT IN (SELECT id FROM people)")
     audit.log(gallery, "backup")
 

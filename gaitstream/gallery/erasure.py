@@ -126,6 +126,7 @@ def _scrub_rows(gallery: Gallery, traces: Traces) -> None:
     db.execute("UPDATE walks SET source = redact(source) WHERE source != redact(source)")
     # A recent walk that nobody else was named for may be theirs.
     db.execute("DELETE FROM recent_walks WHERE person_id IS NULL")
+    db.execute("DELETE FROM camera_statistics")  # So may a share of any of these.
     ids = [(one,) for one in traces.ids]
     db.executemany("DELETE FROM recent_walks WHERE ? IN (person_id, track)", ids)
     db.executemany("DELETE FROM refusals WHERE person_id = ?", ids)

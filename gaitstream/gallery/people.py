@@ -14,6 +14,7 @@ from gaitstream.text import clean_text, printable
 
 _SELECT = """
     SELECT people.id, name, consent, expires_on, people.enrolled_at, count(walks.id),
+        count(walks.id) FILTER (WHERE learnt),
         json_group_array(DISTINCT direction), json_group_array(DISTINCT camera)
     FROM people LEFT JOIN walks ON person_id = people.id
     WHERE {} GROUP BY people.id ORDER BY name_key
@@ -40,6 +41,8 @@ class Person:
     walks: int
     directions: list[str]
     cameras: list[str]
+    learnt_walks: int
+    """How many of `walks` the recogniser added by itself."""
 
 
 def everyone(gallery: Gallery, search: str = "") -> list[Person]:
@@ -135,17 +138,18 @@ def _update(gallery: Gallery, person_id: str, **values: str | None) -> None:
 
 
 def _select(gallery: Gallery, condition: str, *parameters: str) -> list[Person]:
+    rows = gallery.db.execute(_SELECT.format(condition), parameters)
     return [
         Person(
-            person_id,
+            id_,
             name,
             consent,
             expires_on and date.fromisoformat(expires_on),
             from_stored(enrolled_at),
             walks,
-            *(sorted(filter(None, json.loads(values))) for values in lists),
+            sorted(filter(None, json.loads(directions))),
+            sorted(filter(None, json.loads(seen_by))),
+            learnt,
         )
-        for person_id, name, consent, expires_on, enrolled_at, walks, *lists in gallery.db.execute(
-            _SELECT.format(condition), parameters
-        )
+        for id_, name, consent, expires_on, enrolled_at, walks, learnt, directions, seen_by in rows
     ]

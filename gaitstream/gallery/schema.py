@@ -152,6 +152,31 @@ _VERSION_2 = (
     # A person has said that the walk is right, whatever the advice.
     "ALTER TABLE walks ADD COLUMN checked INTEGER NOT NULL DEFAULT 0",
     "CREATE INDEX walks_by_track ON walks (track) WHERE track IS NOT NULL",
+    # The recogniser added the walk by itself: see learnt.py.
+    "ALTER TABLE walks ADD COLUMN learnt INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX learnt_walks_by_age ON walks (enrolled_at) WHERE learnt",
+    # The recent walks that the service has yet to study: see unstudied.py.
+    "ALTER TABLE gallery ADD COLUMN study_after INTEGER NOT NULL DEFAULT 0",
+    "CREATE TABLE unstudied (track TEXT PRIMARY KEY REFERENCES recent_walks ON DELETE CASCADE)",
+    """CREATE TRIGGER study_walk AFTER INSERT ON recent_walks BEGIN
+        INSERT INTO unstudied VALUES (new.track);
+    END""",
+    # What each camera does to silhouettes, and the walks that wait to join that: see cameras.py.
+    """CREATE TABLE camera_statistics (
+        camera TEXT NOT NULL,
+        direction TEXT NOT NULL,
+        time INTEGER NOT NULL,
+        packed BLOB NOT NULL,
+        PRIMARY KEY (camera, direction)
+    )""",
+    "CREATE INDEX camera_statistics_by_age ON camera_statistics (time)",
+    """CREATE TABLE pools (
+        track TEXT PRIMARY KEY REFERENCES recent_walks ON DELETE CASCADE,
+        camera TEXT NOT NULL,
+        direction TEXT NOT NULL,
+        time INTEGER NOT NULL
+    )""",
+    "CREATE INDEX pools_by_camera ON pools (camera, direction, time)",
     # The ids that merges have retired, and whose they are now.
     "CREATE TABLE merged (id TEXT PRIMARY KEY, person_id TEXT NOT NULL)",
     # Revised walks whose `walk.revised` is not in Redis yet: see revisions.py.

@@ -34,12 +34,16 @@ def add(
     source: str | None = None,
     track: str | None = None,
     recording: str | None = None,
-) -> None:
-    """Store a walk. The caller logs the enrolment and advances the generation."""
+) -> int:
+    """Store a walk, in place of any learnt copy, and return its id.
+
+    The caller logs the enrolment and advances the generation.
+    """
     walk = enrolled.walk
-    gallery.db.execute(
+    gallery.db.execute("DELETE FROM walks WHERE digest = ? AND learnt", (digest(walk),))
+    added = gallery.db.execute(
         """INSERT INTO walks (id, person_id, camera, source, direction, cycles, enrolled_at, track,
-            recording, digest, packed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            recording, digest, packed, learnt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             enrolled.walk_id or None,
             enrolled.person_id,
@@ -52,8 +56,10 @@ def add(
             recording,
             digest(walk),
             pack_walk(walk),
+            enrolled.learnt,
         ),
     )
+    return added.lastrowid or 0
 
 
 def load_walk(gallery: Gallery, walk_id: int) -> Walk:
@@ -62,9 +68,9 @@ def load_walk(gallery: Gallery, walk_id: int) -> Walk:
 
 def load_all(gallery: Gallery) -> Iterator[EnrolledWalk]:
     """Yield every walk, in the order of enrolment."""
-    rows = gallery.db.execute("SELECT id, person_id, camera, packed FROM walks ORDER BY id")
-    for walk_id, person_id, camera, packed in rows:
-        yield EnrolledWalk(person_id, _unpack(walk_id, packed), camera, walk_id)
+    rows = gallery.db.execute("SELECT id, person_id, camera, learnt, packed FROM walks ORDER BY id")
+    for walk_id, person_id, camera, learnt, packed in rows:
+        yield EnrolledWalk(person_id, _unpack(walk_id, packed), camera, walk_id, bool(learnt))
 
 
 def _unpack(walk_id: int, packed: bytes) -> Walk:

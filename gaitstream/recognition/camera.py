@@ -9,18 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from gaitstream.gait.walk import Walk
 from gaitstream.recognition.bands import AXES, BANDS, WEIGHTS, shipped_prior
-from gaitstream.recognition.description import Description, describe
 from gaitstream.recognition.evidence import Probe
-from gaitstream.recognition.occasions import distances_among
 from gaitstream.recognition.ranker import Floats
 from gaitstream.recognition.templates import Templates, squared_distances
 
-BATCH = 10
-"""Walks enter the statistics only as the mean of this many unlike ones."""
-UNLIKE = 1.0
-"""A walk that lies nearer than this to one in the batch may be the same person, and is skipped."""
 MEMORY = 300
 """Walks. Older ones fade, so that the statistics follow the seasons and a camera that is moved."""
 GALLERY_DOUBT, CAMERA_DOUBT = 1.5, 3.0
@@ -52,29 +45,6 @@ class CameraStatistics:
         values = np.frombuffer(data, "<f4", offset=len(mark))
         sound = (abs(values) <= MEMORY).all() and values[-1] >= 1
         return cls(values[:-1].reshape(len(BANDS), AXES), int(values[-1])) if sound else None
-
-
-class CameraBatch:
-    """Gathers finished walks, in memory only, until their mean shows no one person."""
-
-    def __init__(self) -> None:
-        self._walks: list[Description] = []
-        self._named: set[str] = set()
-
-    def add(self, walk: Walk, person_id: str | None = None) -> CameraStatistics | None:
-        """Take a walk and the name that it got. Return a full batch's statistics, and restart."""
-        described = describe(walk)
-        if not described.legible or not described.visible.all() or person_id in self._named:
-            return None
-        if distances_among([described, *self._walks])[0].min() < UNLIKE:
-            return None
-        self._walks.append(described)
-        self._named |= {person_id} if person_id else set()
-        if len(self._walks) < BATCH:
-            return None
-        mean = np.mean([each.coordinates for each in self._walks], axis=0)
-        self._walks, self._named = [], set()
-        return CameraStatistics(mean, BATCH)
 
 
 def adapted(probe: Probe, camera: CameraStatistics, templates: Templates) -> Probe:

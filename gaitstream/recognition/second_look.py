@@ -23,16 +23,22 @@ def look_again(
     recogniser: Recogniser,
     walks: Sequence[Walk],
     refused: Sequence[Collection[str]],
-    camera: CameraStatistics | None = None,
+    cameras: Sequence[CameraStatistics | None] = (),
 ) -> list[SecondLook]:
     """Return a verdict for each of one camera's walks on one day.
 
     `refused` has, for each walk, the people whom it is known not to show. A set is named only if
-    each of its walks has that person as first candidate, and none is refused them.
+    each of its walks has that person as first candidate, and none is refused them. `cameras` has
+    the statistics for each walk's direction, if there are any.
     """
-    looks = [SecondLook(recogniser.judge_together([walk], camera, RATE_SHARE), 1) for walk in walks]
+
+    def judged(members: Sequence[int]) -> Verdict:
+        camera = cameras[members[0]] if cameras else None
+        return recogniser.judge_together([walks[each] for each in members], camera, RATE_SHARE)
+
+    looks = [SecondLook(judged([each]), 1) for each in range(len(walks))]
     for members in same_walker_sets(walks) if recogniser.people else ():
-        together = recogniser.judge_together([walks[each] for each in members], camera, RATE_SHARE)
+        together = judged(members)
         first = together.candidates[0].person_id
         if any(
             looks[each].verdict.candidates[0].person_id != first or first in refused[each]

@@ -21,3 +21,7 @@ class RecognitionSettings(Section):
         lt=1,
         description="The share of walks that may get a wrong name. Raising it names more people.",
     )
+    learn: bool = Field(
+        default=False,
+        description="Add very sure walks to the enrolled person whom they show, marked as learnt.",
+    )

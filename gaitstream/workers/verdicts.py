@@ -61,7 +61,7 @@ def judge(model: NamedModel, sightings: Sequence[Sighting]) -> list[WalkEvent | 
     A track can earn `identified` several times, under one id. Only the first is to be passed on.
     """
     events: list[WalkEvent | None] = []
-    verdicts = model.recogniser.judge([sighting.walk for sighting in sightings])
+    verdicts = model.judge([(sighting.camera, sighting.walk) for sighting in sightings])
     for sighting, verdict in zip(sightings, verdicts, strict=True):
         if sighting.last:
             events.append(walk_event("ended", sighting, verdict, model.names, model.version))

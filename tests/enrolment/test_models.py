@@ -68,7 +68,7 @@ def test_a_rename_and_a_removed_walk_reach_the_workers(gallery, with_redis, bus)
     changes.remove_walk(gallery, with_redis, walks.walks_of(gallery, bob)[0].id)
     (verdict,) = fetch_model(bus).recogniser.judge([walk(2)])
     assert [candidate.person_id for candidate in verdict.candidates] == [ann]
-    assert bob in {advice.person_id for advice in changes.advice_for(gallery, with_redis)}
+    assert bob in {advice.person_id for advice in changes.advice_for(gallery)}
 
 
 def test_a_command_without_the_config_leaves_the_services_threshold_alone(gallery, with_redis, bus):

@@ -4,8 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaitstream.recognition.bands import AXES, BANDS
-from gaitstream.recognition.camera import BATCH, MEMORY, CameraBatch, CameraStatistics
+from gaitstream.recognition.camera import MEMORY, CameraStatistics
+from gaitstream.recognition.description import describe
 from tests.recognition.walkers import fit, gallery_of, walk_of
+
+BATCH = 10
 
 
 def level(value, walks=BATCH):
@@ -14,8 +17,8 @@ def level(value, walks=BATCH):
 
 @pytest.fixture(scope="module")
 def oblique():
-    batch = CameraBatch()
-    return next(filter(None, (batch.add(walk_of(n, view_deg=60)) for n in range(50, 70))))
+    points = [describe(walk_of(n, view_deg=60)).coordinates for n in range(50, 50 + BATCH)]
+    return CameraStatistics(np.mean(points, axis=0), BATCH)
 
 
 def test_a_cameras_statistics_raise_scores_from_its_angle_and_lower_none(oblique):
@@ -28,12 +31,6 @@ def test_a_cameras_statistics_raise_scores_from_its_angle_and_lower_none(oblique
 
     assert np.median(gains(60)) > 1
     assert min(gains(90)) > -1e-3
-
-
-def test_one_person_alone_gives_no_statistics():
-    batch = CameraBatch()
-    assert not any(batch.add(walk_of(0, take)) for take in range(2 * BATCH))
-    assert not any(batch.add(walk_of(person), "ada") for person in range(50, 70))
 
 
 def test_old_walks_fade():

@@ -16,7 +16,6 @@ from gaitstream.gallery.export import export_person
 from gaitstream.gallery.people import NameTakenError
 from gaitstream.gallery.store import Gallery, NotFoundError
 from gaitstream.recognition.advice import Advice
-from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
 from gaitstream.web import cancelling, schemas, uploads
 from gaitstream.web.routes.common import (
@@ -51,10 +50,10 @@ class AdviceCache:
     advice: list[Advice] = field(default_factory=list)
     lock: Lock = field(default_factory=Lock)
 
-    def get(self, gallery: Gallery, settings: Settings) -> list[Advice]:
+    def get(self, gallery: Gallery) -> list[Advice]:
         with self.lock:
             if (version := (gallery.id, gallery.generation)) != self.version:
-                self.advice, self.version = changes.advice_for(gallery, settings), version
+                self.advice, self.version = changes.advice_for(gallery), version
             return self.advice
 
 
@@ -114,10 +113,10 @@ def enrolled(result: Enrolment) -> Enrolment:
 
 
 @router.get("/advice")
-def list_advice(request: Request, gallery: OpenGallery, settings: AppSettings) -> list[Advice]:
+def list_advice(request: Request, gallery: OpenGallery) -> list[Advice]:
     """What would make each person's enrolment better. Someone with none is well enrolled."""
     cache: AdviceCache = request.app.state.advice
-    return changes.unchecked(gallery, cache.get(gallery, settings))
+    return changes.unchecked(gallery, cache.get(gallery))
 
 
 @router.get("/people/{person_id}")
@@ -180,6 +179,13 @@ def person_gei(person_id: str, gallery: OpenGallery) -> PngResponse:
 def list_walks(person_id: str, gallery: OpenGallery) -> list[walks.WalkRecord]:
     """A person's enrolled walks, oldest first."""
     return walks.walks_of(gallery, people.find(gallery, person_id).id)
+
+
+@router.delete("/people/{person_id}/learnt")
+def unlearn(person_id: str, gallery: OpenGallery, settings: AppSettings) -> schemas.Changed:
+    """Remove a person's learnt walks, and learn nothing of them for a week."""
+    person = people.find(gallery, person_id)
+    return schemas.Changed(warning=changes.unlearn(gallery, settings, person.id))
 
 
 @router.get("/walks/{walk_id}/gei.png", response_class=PngResponse)

@@ -32,6 +32,7 @@ export function person({ id }) {
     button(".primary", [icon("plus"), "Add walks"], () => enrolByUpload(who)),
   );
   const notices = h("div.stack");
+  const learnt = h("div.stack");
   const list = h("ul.rows");
   const details = detailsCard(route, () => who);
   const side = h(
@@ -42,7 +43,7 @@ export function person({ id }) {
   const body = h(
     "div.profile",
     { hidden: true },
-    h("div.stack", notices, panel("Enrolled walks", list)),
+    h("div.stack", notices, learnt, panel("Enrolled walks", list)),
     side,
   );
   const element = h(
@@ -58,6 +59,8 @@ export function person({ id }) {
       one ? notice({ tone: "warn", text: one.message }, remedies(one, () => who)) : notice(WELL),
     );
     notices.hidden = !advice;
+    show(learnt, who.learnt_walks ? [who.learnt_walks] : [], (walks) => learntNotice(route, walks));
+    learnt.hidden = !who.learnt_walks;
     const rows = walks.map((walk) => ({ ...walk, odd: odd.has(walk.id) }));
     show(list, rows.length ? rows : [null], (walk) =>
       walk
@@ -103,6 +106,24 @@ function remedies({ kind, walk_id: id, other_id: otherId }, who) {
   return [button("", "It is right", keep), button("", "Move…", move)];
 }
 
+function learntNotice(route, walks) {
+  const unlearn = () =>
+    ask(
+      `Remove ${count(walks, "learnt walk")}?`,
+      [h("p", "Walks that somebody enrolled or confirmed stay. Learning then pauses for a week.")],
+      { label: "Remove learnt walks", style: ".danger" },
+      async () => {
+        done("The learnt walks are removed.", (await send("DELETE", `${route}/learnt`)).warning);
+        changed();
+      },
+    );
+  const text = "The recogniser added them by itself, because it was very sure.";
+  return notice(
+    { tone: "plain", title: `${count(walks, "learnt walk")}.`, text },
+    button("", "Remove them…", unlearn),
+  );
+}
+
 const moving = (id) => h("div.enrolled.large", player(path`walks/${id}`));
 
 function gone() {
@@ -126,7 +147,8 @@ function walkRow(walk) {
           dotted(direction(walk.direction), count(walk.cycles, "stride"), date(walk.enrolled_at)),
         ),
       ),
-      walk.odd && badge("warn", "Unlike the others"),
+      walk.odd && badge("warn", "Check this walk"),
+      walk.learnt && badge("plain", "Learnt"),
     );
   const remove = () =>
     ask(
