@@ -46,12 +46,15 @@ def set_value(key: str, value: str) -> None:
     """
     import yaml
 
+    from gaitstream.settings.file import parse_config
+
     given: Any = value
     if value == "-":
         given = sys.stdin.readline().rstrip("\r\n")
     elif value.startswith(("[", "{")):
         try:
-            given = yaml.safe_load(value)
+            # A mapping may hold a password such as 0123, which has to stay text.
+            given = parse_config(value) if value[0] == "{" else yaml.safe_load(value)
         except yaml.YAMLError:
             raise SetupError("The value starts with [ or {, but is not valid YAML.") from None
     _edit(dict(_leaves(tuple(key.split(".")), given)))

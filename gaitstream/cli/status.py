@@ -33,11 +33,13 @@ def status(as_json: bool, prometheus: bool, role: str | None) -> None:
     from gaitstream.bus.connection import connect, errors_as_one_line
     from gaitstream.cli.status_text import status_lines
     from gaitstream.workers.health import check_health, only_local
+    from gaitstream.workers.last_walks import recall_last_walks
 
     settings = settings_from()
 
     with connect(settings) as bus, errors_as_one_line(bus):
         state = check_health(bus)
+    recall_last_walks(state)
     if role:
         state = only_local(state, role)
     if prometheus:

@@ -1,5 +1,6 @@
 """Keep a running process's settings in step with the config file."""
 
+import stat
 import threading
 import time
 from collections.abc import Callable
@@ -48,7 +49,8 @@ class Following:
                 return self.current
             version = status.st_ino, status.st_ctime_ns
             settled = at_once or abs(time.time() - status.st_ctime) > SETTLE_S
-            if version != self._seen and settled:
+            # A pipe, as from a secrets manager, can be read only once.
+            if version != self._seen and settled and stat.S_ISREG(status.st_mode):
                 self._seen = version
                 self._read()
             return self.current

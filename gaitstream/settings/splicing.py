@@ -5,6 +5,7 @@ a removed one, and indent afresh. So this edits the text, at the positions that 
 """
 
 import json
+import re
 from collections.abc import Sequence
 from math import inf
 from textwrap import indent
@@ -90,7 +91,9 @@ def _block(mapping: dict[str, Any] | None, column: int) -> str:
 
 def _flow(value: Any) -> str:
     """Return a space and the value on one line, quoted only where YAML needs it."""
-    if isinstance(value, str):
+    if isinstance(value, str) and re.fullmatch(r"[0-9.]+|true|false", value):
+        line = value  # The settings take every scalar as text, so these need no quotes.
+    elif isinstance(value, str):
         style = None if value.isprintable() else '"'
         line = yaml.safe_dump(value, default_style=style, allow_unicode=True, width=inf)
     else:

@@ -1,6 +1,7 @@
 """Changing the config file, and following it."""
 
 import codecs
+import os
 from pathlib import Path
 
 import pytest
@@ -126,11 +127,19 @@ def test_following_keeps_flags_and_the_sites_settings_and_waits_for_an_editor(pa
     assert now.origins["history.days"] == "site"  # So that it outlasts a restart too.
 
 
+def test_a_pipe_is_not_read_again(path):
+    os.mkfifo(path)
+    settings = load_settings()
+    assert Following(settings, path).refresh(at_once=True) is settings
+
+
 def test_the_commands(home, receiver):
     gaitstream(
         "config", "set", "webhooks.log", f"{{url: '{receiver.url}', secret: '{receiver.secret}'}}"
     )
     gaitstream("config", "set", "cameras.door.source", "-", input=f"{home}/none.mp4\n")
+    gaitstream("config", "set", "cameras.door", "{password: 0123}")
+    assert (home / "config.yaml").read_text().endswith("none.mp4\n    password: 0123\n")
     assert load_settings(home / "config.yaml").sinks.keys() == {"webhook:log"}
     tried = gaitstream("config", "test", status=1)
     assert ("webhook:log: It took" in tried.stdout, "door: Cannot read" in tried.stderr) == (

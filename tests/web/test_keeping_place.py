@@ -95,6 +95,13 @@ def test_on_a_phone_an_outage_shows_and_pictures_return_after_it(browser, api, g
         refresh(page)
         expect_picture(page.locator(".walk").last)
 
+        page.set_viewport_size({"width": 360, "height": 420})
+        go(page, "People")
+        press(page, "Enrol a person")
+        page.get_by_label("Name").fill("no video")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("dialog").get_by_role("alert")).to_be_in_viewport(ratio=1)
+
 
 def test_cancelling_while_it_looks_for_walks_enrols_nobody(page, api, gallery, clip):
     visit(page, api, "People")

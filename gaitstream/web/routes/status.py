@@ -1,18 +1,15 @@
 """This server, and the health of the pipeline behind it."""
 
-from contextlib import suppress
-
 from fastapi import APIRouter, Response
 
 from gaitstream import __version__
 from gaitstream.bus.connection import BUS_ERRORS, connect
 from gaitstream.errors import SetupError
-from gaitstream.gallery import history
-from gaitstream.gallery.store import Gallery
 from gaitstream.recognition.golden_ratio import CUTS
 from gaitstream.web.routes.common import AppSettings, OpenBus
 from gaitstream.web.schemas import About, Status
-from gaitstream.workers.health import Health, check_health
+from gaitstream.workers.health import check_health
+from gaitstream.workers.last_walks import recall_last_walks
 from gaitstream.workers.metrics import CONTENT_TYPE, exposition
 
 router = APIRouter(tags=["status"])
@@ -32,18 +29,8 @@ def read_status(settings: AppSettings) -> Status:
             state = check_health(bus)
     except (SetupError, *BUS_ERRORS) as error:
         return Status(healthy=False, problems=[str(error)], pipeline=None)
-    _recall_last_walks(state)
+    recall_last_walks(state)
     return Status(healthy=state["healthy"], problems=state["problems"], pipeline=state)
-
-
-def _recall_last_walks(state: Health) -> None:
-    """A camera's reader knows only the walks since it started. The history has the others."""
-    with suppress(SetupError), Gallery.open() as gallery:
-        for camera in state["cameras"]:
-            if camera["last_walk_at"] is None:
-                where = history.Filter(camera=camera["name"], type="walk")
-                for event in history.page(gallery, where, limit=1).events:
-                    camera["last_walk_at"] = event["time"]
 
 
 def metrics(bus: OpenBus) -> Response:

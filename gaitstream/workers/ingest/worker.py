@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from gaitstream.bus.connection import Bus
 from gaitstream.bus.heartbeat import Heartbeat
 from gaitstream.bus.queue import Producer
+from gaitstream.errors import SetupError
 from gaitstream.extraction.files import OnProgress
 from gaitstream.home import default_config
 from gaitstream.processes import INTERRUPTED
@@ -57,7 +58,9 @@ def _cameras(roster: Roster, config: Following, bus: Bus, courier: Courier) -> I
         applied = None
         while not stop.is_set():
             if (settings := config.refresh()) is not applied:
-                readers.read(roster.cameras(settings), applied := settings)
+                with suppress(SetupError):  # Such as a password file that has just gone.
+                    readers.read(roster.cameras(settings), settings)
+                    applied = settings
             stop.wait(POLL_S)
         readers.close()
 
