@@ -25,6 +25,11 @@ _MERGE = (
             SELECT 1 FROM main.events WHERE recording = old.recording AND read_at != old.read_at
         ) ORDER BY number""",
     "DELETE FROM main.files_read",
+    # What was put on other systems has to be found again, to be erased there.
+    """INSERT OR IGNORE INTO main.frigate_matches SELECT * FROM backup.frigate_matches
+        WHERE event_id IN (SELECT id FROM main.events)""",
+    "INSERT OR IGNORE INTO main.frigate_labels SELECT * FROM backup.frigate_labels",
+    "INSERT OR IGNORE INTO main.retained_topics SELECT * FROM backup.retained_topics",
     "INSERT OR IGNORE INTO main.audit SELECT * FROM backup.audit",
     """INSERT INTO main.erasures SELECT * FROM backup.erasures WHERE true
         ON CONFLICT (person_id) DO UPDATE SET cause = excluded.cause WHERE cause = 'replaced'""",

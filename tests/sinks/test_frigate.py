@@ -11,9 +11,10 @@ import pytest
 from gaitstream.bus.outbox import emit
 from gaitstream.enrolment.answers import answer
 from gaitstream.enrolment.erasure import finish, forget
+from gaitstream.gallery import backup, history, merging, people, silhouettes, suggestions
 from gaitstream.gallery import frigate as records
-from gaitstream.gallery import history, merging, people, silhouettes, suggestions
 from gaitstream.gallery.export import export_person
+from gaitstream.gallery.store import Gallery
 from gaitstream.settings.root import Settings
 from gaitstream.sinks import frigate as frigate_sink
 from gaitstream.sinks import frigate_labels
@@ -107,6 +108,22 @@ def test_renames_merges_and_expiry_follow_but_leave_a_persons_label(frigate, gal
     turn()
     assert (ours["sub_label"], corrected["sub_label"]) == (None, "Postman")
     assert gallery.value("SELECT count(*) FROM frigate_labels") == 0
+
+
+def test_labels_are_still_known_as_ours_after_a_restore_on_a_new_disk(
+    frigate, gallery, turn, tmp_path, monkeypatch
+):
+    person = seen_too(frigate, event := crossing())
+    turn(event)
+    backup.write_backup(gallery, tmp_path / "saved")
+    monkeypatch.setenv("GAITSTREAM_HOME", str(tmp_path / "new"))
+    with Gallery.open() as new:
+        with backup.opened_backup(new, tmp_path / "saved") as copy:
+            backup.restore(new, copy, backup.plan_restore(new, copy))
+        turn()
+        assert person["sub_label"] == "Ada Lee"
+        assert forget(new, Settings(frigate=frigate.settings), "p1") is None
+    assert person["sub_label"] is None
 
 
 def test_a_label_that_is_refused_or_lost_is_reported_and_tried_again(frigate, turn, monkeypatch):

@@ -4,7 +4,6 @@ import json
 import re
 import secrets
 import threading
-from contextlib import contextmanager
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -12,7 +11,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import numpy as np
 import pytest
 
-from tests.support.sinks import walk
+from tests.support.sinks import in_a_thread, walk
 
 PASSWORD = "p@ss word"
 QUEUE_S = 0.02
@@ -118,14 +117,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-@contextmanager
 def standing_in(certificate=None):
-    with Frigate(certificate) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    return in_a_thread(Frigate(certificate))
 
 
 @pytest.fixture

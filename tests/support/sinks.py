@@ -166,13 +166,17 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def receiving(certificate=None):
-    with Receiver(certificate) as server:
+def in_a_thread(server):
+    with server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield server
         finally:
             server.shutdown()
+
+
+def receiving(certificate=None):
+    return in_a_thread(Receiver(certificate))
 
 
 @pytest.fixture
