@@ -69,15 +69,20 @@ def confirm(
     This corrects the history, and learns from the walk if its silhouettes are kept. Saying it
     again replaces the answer. A TRACK is as `history` or `review` lists it, or the start of one.
     """
+    from gaitstream.cli.bars import Bars
     from gaitstream.enrolment import answers, rejudging
+    from gaitstream.gallery import site
 
     said, tracks, name = _parse(arguments, refused, nobody, undo)
     settings = settings_from()
     with open_gallery() as gallery:
         name = name if name is None else find(gallery, name).name
         outcome = answers.answer(gallery, settings, tracks, said, name)
-        outcome.named += rejudging.rejudge(gallery, settings)
-        outcome.warning = outcome.warning or rejudging.tell_subscribers(gallery, settings)
+        if rejudging.is_due(gallery, settings) and not site.running_service():
+            with Bars() as bars:
+                bars.add_task("Judging unknown walks again", total=None)
+                outcome.named += rejudging.rejudge(gallery, settings)
+            outcome.warning = outcome.warning or rejudging.tell_subscribers(gallery, settings)
     if as_json:
         print_json(outcome)
     else:
