@@ -124,6 +124,7 @@ def changing(timer: Timer, clip: Path) -> Iterator[Row]:
     other = timer.api.get("/api/people/New").json()["id"]
     yield timer.once("PATCH /api/walks/{walk_id}", "a move", json={"person_id": other})
     yield timer.once("DELETE /api/walks/{walk_id}")
+    yield timer.once(f"DELETE {person}/learnt")
     yield timer.once(f"POST {person}/merge", json={"into": other})
     timer.values["person_id"] = other
     yield timer.once(f"DELETE {person}")
