@@ -60,9 +60,9 @@ def evaluate(
     out: Path,
     as_json: bool,
 ) -> None:
-    """Measure accuracy on FOLDER: CASIA-B, CASIA-A, or your own walks as <name>/<walk>.
+    """Measure accuracy on FOLDER: CASIA-B, CASIA-A, KTH, PETS, or your own walks as <name>/<walk>.
 
-    The CASIA sets get their published protocols. Of your own walks, the first half enrol and the
+    The public sets get their own protocols. Of your own walks, the first half enrol and the
     rest probe, unless --enroll or --probe choose them by name. Those two, --view, --method and
     --classifier can be repeated. Your gallery is neither read nor changed.
     """

@@ -25,6 +25,8 @@ def print_report(report: Report) -> None:
         _print(console, tables.protocol_table(report, result), result.method)
         if result.open_set:
             _print(console, tables.open_set_table(report, result), result.method)
+        if result.conditions:
+            _print(console, tables.condition_table(result), result.method)
         if len(result.by_view) > 1:
             _print(console, tables.view_table(result), result.method)
         if len(result.matrix) > 1:

@@ -12,6 +12,7 @@ from gaitstream.evaluation.protocols import (
     Plan,
     Protocol,
     Trial,
+    at_known_camera,
     closed_set,
     grouped,
     measurable,
@@ -61,7 +62,7 @@ def casia_b(recordings: Sequence[Recording]) -> Plan:
     same = [(view, view) for view in views]
     off = [(a, b) for a in views for b in views if abs(int(a) - int(b)) == VIEW_STEP_DEG]
     near = [pair for pair in off if set(pair) <= set(NEAR_SIDE) <= set(views)]
-    usual = "nm-01..04"
+    usual, passers = "nm-01..04", _pick(recordings, ENROLLED[:1], views)
     rows = [Protocol(name, trials([(side, side)], PROBES[name]), usual) for name in PROBES]
     rows += _other_galleries(recordings, side)
     if len(views) > 1:
@@ -73,14 +74,32 @@ def casia_b(recordings: Sequence[Recording]) -> Plan:
             Protocol("18° off, views 054 to 126", trials(near, NORMAL), usual),
             Protocol(f"18° off, {mean}", trials(off, NORMAL), usual, "Guo 95.8" * whole),
         ]
+        across = [(a, b) for a in views for b in views if a != b]
+        apart = [
+            Protocol(f"{name}, across views", trials(across, PROBES[name]), usual)
+            for name in PROBES
+        ]
+        rows += [*apart, *(at_known_camera(row, passers) for row in apart)]
     by_view = {
         view: {name: Protocol(name, trials([(view, view)], PROBES[name])) for name in PROBES}
         | {"18° off": Protocol("18° off", trials([p for p in off if p[1] == view], NORMAL))}
         for view in views
     }
     matrix = {a: {b: Protocol(b, trials([(a, b)], NORMAL)) for b in views} for a in views}
-    rows = [row for row in rows if row.trials]
-    return Plan(main[0], f"{usual} at view {side}", rows, measurable(by_view), measurable(matrix))
+    beside = [pair for pair in off if pair[0] == side]
+    turned = [
+        Protocol("18° off", trials(beside, NORMAL), usual),
+        Protocol("coat and 18° off", trials(beside, COAT), usual),
+    ]
+    conditions = [*rows[: len(PROBES)], *turned, *(at_known_camera(row, passers) for row in turned)]
+    return Plan(
+        main[0],
+        f"{usual} at view {side}",
+        [row for row in rows if row.trials],
+        measurable(by_view),
+        measurable(matrix),
+        conditions=[row for row in conditions if row.trials],
+    )
 
 
 def _other_galleries(recordings: Sequence[Recording], side: str) -> list[Protocol]:
@@ -133,10 +152,10 @@ def casia_a(recordings: Sequence[Recording]) -> Plan:
         }
         for view in views
     }
+    conditions = [row for row in rows[:2] if row.trials]
     rows = [row for row in rows if row.trials]
-    return Plan(
-        main[0], f"passes 1, 2 at view {side}", rows, measurable(by_view), measurable(matrix)
-    )
+    grids = measurable(by_view), measurable(matrix)
+    return Plan(main[0], f"passes 1, 2 at view {side}", rows, *grids, conditions=conditions)
 
 
 def _random_splits(recordings: Sequence[Recording]) -> tuple[Trial, ...]:

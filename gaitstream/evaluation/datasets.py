@@ -17,8 +17,10 @@ CASIA_B_CONDITIONS = {"nm": "normal", "bg": "bag", "cl": "coat"}
 MAX_CONDITIONS = 12
 """With more kinds of name than this, the names are not conditions."""
 ALL_WALKS = "all walks"
+BOXES_SUFFIX = "-boxes.csv"
 
 _CASIA_B = re.compile(r"(nm|bg|cl)-0[1-6]/(0\d\d|1[0-8]\d)")
+_KTH = re.compile(r"d[1-4]-[1-4]")
 _CASIA_A = re.compile(r"(00|45|90)_([1-4])")
 
 
@@ -34,6 +36,10 @@ class Recording:
     view: str = ""
     take: str = ""
     """What the recordings of one walk from several views share, such as `nm-01`."""
+    partner: "Recording | None" = None
+    """Another pass of the same walker, which is judged together with this one."""
+    passers: tuple["Recording", ...] = ()
+    """Other people's walks past the same camera. They give its statistics, without their names."""
 
     def __str__(self) -> str:
         return f"{self.person}/{self.name}"
@@ -41,7 +47,7 @@ class Recording:
 
 @dataclass(frozen=True, slots=True)
 class DataSet:
-    layout: Literal["CASIA-A", "CASIA-B", "own"]
+    layout: Literal["CASIA-A", "CASIA-B", "KTH", "scene", "own"]
     recordings: list[Recording]
     problems: list[str] = field(default_factory=list)
     """What looks meant as a person or a walk, and is not laid out as one."""
@@ -118,7 +124,8 @@ def _own(folder: Path) -> DataSet:
         Recording(person, printable(path.name), path, kind)
         for person, path, kind in zip(people, paths, kinds, strict=True)
     ]
-    return DataSet("own", recordings, found.problems)
+    is_kth = all(_KTH.fullmatch(path.stem) for path in paths) and {"d1", "d3", "d4"} <= set(kinds)
+    return DataSet("KTH" if is_kth else "own", recordings, found.problems)
 
 
 def _kind(path: Path) -> str:

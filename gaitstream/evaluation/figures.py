@@ -43,6 +43,22 @@ class OpenSet:
 
 
 @dataclass(frozen=True, slots=True)
+class Condition:
+    """One kind of probe among strangers, with random galleries of one size."""
+
+    name: str
+    enrolled: str
+    people: int
+    galleries: int
+    rank1: Share
+    named: Share
+    """Both are of the enrolled people's walks."""
+    wrong_names: Share
+    """Of all walks."""
+    strangers_named: Share
+
+
+@dataclass(frozen=True, slots=True)
 class Miss:
     """A probe whose first candidate was someone else, or that got a wrong name."""
 
@@ -69,7 +85,7 @@ def closed_set_figures(protocol: Protocol, outcomes: Outcomes) -> ClosedSet:
         enrolled=protocol.enrolled,
         people=max(len(people_of(trial.gallery)) for trial in protocol.trials),
         unusable=sum(not case.outcome.usable for case in cases),
-        rank1=_share(cases, lambda case: case.outcome.rank == 1),
+        rank1=_share(cases, _is_first),
         named=_share(cases, _is_named),
         wrong_names=_share(cases, _is_misnamed),
         published=protocol.published,
@@ -97,6 +113,26 @@ def open_set_figures(people: int, trials: Sequence[Trial], outcomes: Outcomes) -
         },
         enrolled_misnamed=_share(known, _is_misnamed),
         det={name: det(impostors, _right_margins(group)) for name, group in conditions.items()},
+    )
+
+
+def condition_figures(
+    protocol: Protocol, people: int, trials: Sequence[Trial], outcomes: Outcomes
+) -> Condition | None:
+    """Return the figures over all the trials' walks, or None without both kinds of walker."""
+    cases = _cases(trials, outcomes, evenly=False)
+    known = [case for case in cases if case.enrolled]
+    if len(known) in (0, len(cases)):
+        return None
+    return Condition(
+        name=protocol.name,
+        enrolled=protocol.enrolled,
+        people=people,
+        galleries=len(trials),
+        rank1=_share(known, _is_first),
+        named=_share(known, _is_named),
+        wrong_names=_share(cases, _is_misnamed),
+        strangers_named=_share([case for case in cases if not case.enrolled], _is_misnamed),
     )
 
 
@@ -135,6 +171,10 @@ def _share(cases: Sequence[_Case], counts: Callable[[_Case], bool]) -> Share:
 
 def _condition(case: _Case) -> str:
     return case.probe.condition
+
+
+def _is_first(case: _Case) -> bool:
+    return case.outcome.rank == 1
 
 
 def _is_named(case: _Case) -> bool:

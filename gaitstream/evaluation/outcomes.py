@@ -5,10 +5,11 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial, reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,20 +17,30 @@ from gaitstream.evaluation.corpus import Corpus, Tracks
 from gaitstream.evaluation.datasets import Recording
 from gaitstream.evaluation.protocols import Trial
 from gaitstream.gait.packing import unpack_walk
-from gaitstream.gait.walk import Walk
+from gaitstream.gait.walk import Direction, Walk
 from gaitstream.processes import cores
+from gaitstream.recognition.camera import CameraStatistics
+from gaitstream.recognition.description import describe
 from gaitstream.recognition.fitting import fit_recogniser
 from gaitstream.recognition.recogniser import Recogniser
 from gaitstream.recognition.verdict import EnrolledWalk, Verdict
 from gaitstream.settings.recognition import RecognitionSettings
 
-BATCH = 64
-"""Probes that are unpacked and judged together."""
 WALKS_KEPT = 1300
 """Unpacked walks that a process keeps, about 400 MB: one view of the whole of CASIA-B."""
 
-_Job = tuple[list[tuple[str, int]], list[tuple[str, int]]]
-"""The gallery and the probes, each as a person and an index into `_tracks`."""
+
+class _Probe(NamedTuple):
+    """A recording as indices into `_tracks`."""
+
+    person: str
+    own: tuple[int, ...]
+    """Itself and any partner."""
+    passers: tuple[int, ...]
+
+
+_Job = tuple[list[_Probe], list[_Probe]]
+"""The gallery and the probes."""
 _tracks: list[Tracks] = []
 
 
@@ -63,8 +74,14 @@ def judge_trials(
     asked: dict[tuple[Recording, ...], dict[Recording, None]] = {}
     for trial in trials:
         asked.setdefault(trial.gallery, {}).update(dict.fromkeys(trial.probes))
-    index = {recording: (recording.person, n) for n, recording in enumerate(corpus.tracks)}
-    jobs = [([index[r] for r in known], [index[r] for r in asked[known]]) for known in asked]
+    index = {recording.path: n for n, recording in enumerate(corpus.tracks)}
+
+    @cache
+    def indexed(one: Recording) -> _Probe:
+        own = (index[each.path] for each in (one, one.partner) if each)
+        return _Probe(one.person, tuple(own), tuple(index[each.path] for each in one.passers))
+
+    jobs = [([*map(indexed, known)], [*map(indexed, asked[known])]) for known in asked]
     work = np.cumsum([len(gallery) + len(probes) for gallery, probes in jobs])
     outcomes: Outcomes = {}
     pool = ProcessPoolExecutor(
@@ -102,28 +119,41 @@ def _walks(index: int) -> list[Walk]:
 
 def _run(settings: RecognitionSettings, job: _Job) -> list[Outcome]:
     gallery, probes = job
-    known = [(person, walk) for person, n in gallery if _tracks[n].alone for walk in _walks(n)]
+    known = [
+        (one.person, walk)
+        for one in gallery
+        for n in one.own
+        if _tracks[n].alone
+        for walk in _walks(n)
+    ]
     enrolled = [EnrolledWalk(person, walk, walk_id=n) for n, (person, walk) in enumerate(known, 1)]
     recogniser = fit_recogniser(enrolled, settings)
-    outcomes = []
-    for start in range(0, len(probes), BATCH):
-        batch = [(person, _walks(n)) for person, n in probes[start : start + BATCH]]
-        verdicts = iter(recogniser.judge([walk for _, walks in batch for walk in walks]))
-        for person, walks in batch:
-            outcomes.append(_outcome(recogniser, person, walks, [next(verdicts) for _ in walks]))
-    return outcomes
+    return [_outcome(recogniser, probe) for probe in probes]
 
 
-def _outcome(
-    recogniser: Recogniser, person: str, walks: Sequence[Walk], verdicts: Sequence[Verdict]
-) -> Outcome:
-    if not walks:
+@lru_cache(WALKS_KEPT)
+def _camera(passers: tuple[int, ...], direction: Direction) -> CameraStatistics | None:
+    walks = (describe(walk) for n in passers for walk in _walks(n) if walk.direction == direction)
+    points = [walk.coordinates for walk in walks if walk.legible and walk.visible.all()]
+    return CameraStatistics(np.mean(points, axis=0), len(points)) if points else None
+
+
+def _outcome(recogniser: Recogniser, probe: _Probe) -> Outcome:
+    person, passes = probe.person, [walks for n in probe.own if (walks := _walks(n))]
+    if not passes:
         return Outcome()
+    longest = [walks[0] for walks in passes]
+    cameras = [camera for walk in longest if (camera := _camera(probe.passers, walk.direction))]
+    camera = reduce(CameraStatistics.merged, cameras) if cameras else None
+    if len(passes) > 1:
+        verdicts = [recogniser.judge_together(longest, camera)]
+    else:
+        verdicts = recogniser.judge(passes[0], camera)
     verdict = verdicts[0]
-    nameable = verdict.reason in (None, "no_match", "ambiguous")
+    nameable = verdict.reason not in ("poor_quality", "nobody_enrolled")
     return Outcome(
         usable=True,
-        rank=_rank(recogniser, person, walks[0], verdict),
+        rank=_rank(recogniser, person, longest[0], camera, verdict),
         first=verdict.candidates[0].person_id if verdict.candidates else None,
         named=verdict.person_id,
         reason=verdict.reason,
@@ -132,12 +162,18 @@ def _outcome(
     )
 
 
-def _rank(recogniser: Recogniser, person: str, walk: Walk, verdict: Verdict) -> float:
+def _rank(
+    recogniser: Recogniser,
+    person: str,
+    walk: Walk,
+    camera: CameraStatistics | None,
+    verdict: Verdict,
+) -> float:
     """Take the place from the candidates, as a subscriber would; past them, from the scores."""
     listed = [candidate.person_id for candidate in verdict.candidates]
     if person in listed:
         return listed.index(person) + 1
     if person not in recogniser.people:
         return math.inf
-    (scores,) = recogniser.rank([walk])
+    (scores,) = recogniser.rank([walk], camera)
     return max(int(np.sum(scores >= scores[recogniser.people.index(person)])), len(listed) + 1)

@@ -19,7 +19,9 @@ DARK_CELL = 60
 
 def render_page(report: Report) -> str:
     """Return the page."""
-    title = escape(f"Accuracy on {report.folder if report.layout == 'own' else report.layout}")
+    title = escape(
+        f"Accuracy on {report.folder if report.layout in ('own', 'scene') else report.layout}"
+    )
     style = files(__package__).joinpath("page.css").read_text("utf-8")
     body = [
         f"<header><p class=brand>gaitstream {report.version}</p><h1>{title}</h1>",
@@ -53,15 +55,18 @@ def _method(report: Report, result: Result) -> Iterator[str]:
     yield _card(tables.protocol_table(report, result))
     if result.open_set:
         yield _card(tables.open_set_table(report, result))
+    if result.conditions:
+        yield _card(tables.condition_table(result))
     yield f"<div class=charts>{''.join(_charts(report, result))}</div>"
-    yield _card(tables.matrix_table(report, result), _shaded, "matrix")
+    if result.matrix:
+        yield _card(tables.matrix_table(report, result), _shaded, "matrix")
     if len(result.by_view) > 1:
         yield _card(tables.view_table(result))
     yield _folded(tables.miss_table(result))
 
 
 def _tiles(result: Result) -> Iterator[str]:
-    rates = [(f"Rank-1, {row.name}", Rate(row.rank1)) for row in result.protocols[:TILES]]
+    rates = [(f"Named, {row.name}", Rate(row.named)) for row in result.protocols[:TILES]]
     if worst := max(result.open_set, key=lambda size: size.wrong_names.percent, default=None):
         rates.append(("Wrong names, worst size", Rate(worst.wrong_names, 2)))
     for label, rate in rates:

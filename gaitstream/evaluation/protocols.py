@@ -1,7 +1,8 @@
 """What is measured: which walks enrol and which probe, for each row of a report."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -11,8 +12,12 @@ from gaitstream.evaluation.datasets import Recording
 
 GALLERY_SIZES = (1, 2, 5, 20, 50)
 """People enrolled in the open-set trials: from one household to a ward."""
+CONDITION_SIZES = (4, 12)
+"""People enrolled for each row of conditions. Half of the people stand in for a larger number."""
 MAX_STRANGER_WALKS = 200
 """For each random gallery. More galleries say more than more strangers for each."""
+PASSERS = 30
+"""Walks that a known camera has seen."""
 SEED = 0
 
 T = TypeVar("T")
@@ -56,6 +61,10 @@ class Plan:
     """For each enrolled view, a column for each probed view."""
     strangers: tuple[Recording, ...] = ()
     """Probes of people who have no walk in the main gallery."""
+    conditions: list[Protocol] = field(default_factory=list)
+    """Rows that are measured among strangers, each by itself."""
+    left_out: dict[int, list[Trial]] = field(default_factory=dict)
+    """Trials among strangers that are not drawn at random, by the number of people enrolled."""
 
 
 def closed_set(gallery: Iterable[Recording], probes: Iterable[Recording]) -> tuple[Trial, ...]:
@@ -64,6 +73,31 @@ def closed_set(gallery: Iterable[Recording], probes: Iterable[Recording]) -> tup
     people, taken = people_of(known), set(known)
     asked = tuple(probe for probe in probes if probe.person in people and probe not in taken)
     return (Trial(known, asked),) if asked else ()
+
+
+def in_pairs(protocol: Protocol) -> Protocol:
+    """Return the protocol with each person's probes judged two by two."""
+
+    def paired(probes: Sequence[Recording]) -> Iterator[Recording]:
+        for own in grouped(probes, lambda probe: probe.person).values():
+            yield from (replace(a, partner=b) for a, b in zip(own[::2], own[1::2], strict=False))
+
+    trials = (replace(trial, probes=tuple(paired(trial.probes))) for trial in protocol.trials)
+    name = f"{protocol.name}, two together"
+    return replace(protocol, name=name, trials=tuple(trial for trial in trials if trial.probes))
+
+
+def at_known_camera(protocol: Protocol, passers: Sequence[Recording]) -> Protocol:
+    """Return the protocol with each probe's camera known from other people's walks at its view."""
+    at_view = grouped(passers, lambda walk: walk.view)
+
+    @cache
+    def known(probe: Recording) -> Recording:
+        others = (one for one in at_view.get(probe.view, ()) if one.person != probe.person)
+        return replace(probe, passers=tuple(islice(others, PASSERS)))
+
+    trials = (replace(trial, probes=tuple(map(known, trial.probes))) for trial in protocol.trials)
+    return replace(protocol, name=f"{protocol.name}, camera known", trials=tuple(trials))
 
 
 def people_of(recordings: Iterable[Recording]) -> Collection[str]:
@@ -103,13 +137,30 @@ def open_set(plan: Plan, galleries: int) -> dict[int, list[Trial]]:
         sizes.add(len(people) // 2)
     if plan.strangers:
         sizes.add(len(people))
-    trials = {}
-    for size in sorted(sizes) if galleries else ():
-        rng = np.random.default_rng([SEED, size])
-        number = max(galleries, -(-len(people) // size))
-        groups = dict.fromkeys(islice(_groups(people, size, rng), number))
-        trials[size] = [_among_strangers(main, group, rng) for group in groups]
-    return trials
+    drawn = {size: _drawn(main, size, galleries) for size in sorted(sizes)}
+    return drawn | plan.left_out if galleries else {}
+
+
+def condition_trials(protocol: Protocol, galleries: int) -> dict[int, list[Trial]]:
+    """Return the same for one row of conditions."""
+    half = min(len(people_of(trial.probes)) + 1 for trial in protocol.trials) // 2
+    return {
+        size: [one for trial in protocol.trials for one in _drawn(_probed(trial), size, galleries)]
+        for size in sorted({min(size, half) for size in CONDITION_SIZES if galleries})
+    }
+
+
+def _probed(trial: Trial) -> Trial:
+    """Leave out of the gallery those who have no probe."""
+    people = people_of(trial.probes)
+    return replace(trial, gallery=tuple(walk for walk in trial.gallery if walk.person in people))
+
+
+def _drawn(main: Trial, size: int, galleries: int) -> list[Trial]:
+    people, rng = list(people_of(main.gallery)), np.random.default_rng([SEED, size])
+    number = max(galleries, -(-len(people) // size))
+    groups = dict.fromkeys(islice(_groups(people, size, rng), number))
+    return [_among_strangers(main, group, rng) for group in groups]
 
 
 def _groups(people: Sequence[str], size: int, rng: np.random.Generator) -> Iterator[frozenset[str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from gaitstream import __version__
@@ -10,18 +11,31 @@ from gaitstream.errors import SetupError
 from gaitstream.evaluation.casia import casia_a, casia_b
 from gaitstream.evaluation.chosen import chosen_plan
 from gaitstream.evaluation.corpus import extract_corpus
-from gaitstream.evaluation.datasets import DataSet, Recording, find_data_set
+from gaitstream.evaluation.datasets import BOXES_SUFFIX, DataSet, Recording, find_data_set
 from gaitstream.evaluation.figures import (
     ClosedSet,
+    Condition,
     Miss,
     OpenSet,
     closed_set_figures,
     cmc_curve,
+    condition_figures,
     misses,
     open_set_figures,
 )
+from gaitstream.evaluation.kth import kth
 from gaitstream.evaluation.outcomes import Outcomes, judge_trials
-from gaitstream.evaluation.protocols import Grid, Plan, Trial, by_condition, open_set, people_of
+from gaitstream.evaluation.protocols import (
+    Grid,
+    Plan,
+    Protocol,
+    Trial,
+    by_condition,
+    condition_trials,
+    open_set,
+    people_of,
+)
+from gaitstream.evaluation.scene import each_against_the_rest, labelled_walks
 from gaitstream.settings.recognition import RecognitionSettings
 from gaitstream.settings.root import Settings
 from gaitstream.text import printable
@@ -52,6 +66,7 @@ class Result:
     by_view: dict[str, dict[str, ClosedSet]]
     matrix: dict[str, dict[str, ClosedSet]]
     open_set: list[OpenSet]
+    conditions: list[Condition]
     cmc: dict[str, list[float]]
     misses: list[Miss]
 
@@ -76,19 +91,32 @@ class Report:
 
 def evaluate(request: Request, settings: Settings, on_progress: OnProgress) -> Report:
     """Measure each method on the same extracted walks."""
-    data = find_data_set(request.folder)
-    plan = _plan(data, request)
+    labels = next(request.folder.glob(f"*{BOXES_SUFFIX}"), None)
+    if labels:
+        on_progress("Reading walks", 0, 1)
+        corpus = labelled_walks(labels, settings)
+        data, plan = DataSet("scene", [*corpus.tracks]), each_against_the_rest([*corpus.tracks])
+    else:
+        data = find_data_set(request.folder)
+        plan = _plan(data, request)
     among_strangers = open_set(plan, request.galleries)
-    trials = [*_trials(plan), *(one for trials in among_strangers.values() for one in trials)]
-    used = {recording for trial in trials for recording in (*trial.gallery, *trial.probes)}
-    recordings = [recording for recording in data.recordings if recording in used]
-    corpus = extract_corpus(
-        recordings, settings, lambda done: on_progress("Reading walks", done, len(recordings))
-    )
+    conditions = [
+        (protocol, size, drawn)
+        for protocol in plan.conditions
+        for size, drawn in condition_trials(protocol, request.galleries).items()
+    ]
+    trials = [*_trials(plan), *chain(*among_strangers.values(), *(row[2] for row in conditions))]
+    asked = {recording for trial in trials for recording in (*trial.gallery, *trial.probes)}
+    used = {each.path for one in asked for each in (one, one.partner, *one.passers) if each}
+    recordings = [recording for recording in data.recordings if recording.path in used]
+    if not labels:
+        corpus = extract_corpus(
+            recordings, settings, lambda done: on_progress("Reading walks", done, len(recordings))
+        )
     results = []
     for name, method in _methods(request, settings.recognition).items():
         outcomes = judge_trials(trials, corpus, method, partial(on_progress, f"Testing {name}"))
-        results.append(_result(name, plan, among_strangers, outcomes))
+        results.append(_result(name, plan, among_strangers, conditions, outcomes))
     crowded = "two people walk at once, so it could not be enrolled"
     enrolled = {recording for trial in trials for recording in trial.gallery}
     unusable = {r: crowded for r in recordings if r in enrolled and not corpus.tracks[r].alone}
@@ -110,7 +138,7 @@ def _plan(data: DataSet, request: Request) -> Plan:
     recordings = _at_views(data.recordings, request.views) if request.views else data.recordings
     if data.layout == "own" or request.enroll or request.probe:
         return chosen_plan(recordings, request.enroll, request.probe)
-    return casia_b(recordings) if data.layout == "CASIA-B" else casia_a(recordings)
+    return {"CASIA-A": casia_a, "CASIA-B": casia_b, "KTH": kth}[data.layout](recordings)
 
 
 def _at_views(recordings: Sequence[Recording], views: Sequence[int]) -> list[Recording]:
@@ -143,7 +171,11 @@ def _methods(request: Request, base: RecognitionSettings) -> dict[str, Recogniti
 
 
 def _result(
-    name: str, plan: Plan, among_strangers: dict[int, list[Trial]], outcomes: Outcomes
+    name: str,
+    plan: Plan,
+    among_strangers: dict[int, list[Trial]],
+    conditions: list[tuple[Protocol, int, list[Trial]]],
+    outcomes: Outcomes,
 ) -> Result:
     def filled(grid: Grid) -> dict[str, dict[str, ClosedSet]]:
         return {
@@ -158,6 +190,7 @@ def _result(
         by_view=filled(plan.by_view),
         matrix=filled(plan.matrix),
         open_set=[figures for figures in sizes if figures],
+        conditions=[found for row in conditions if (found := condition_figures(*row, outcomes))],
         cmc={kind: cmc_curve(trial, outcomes) for kind, trial in by_condition(plan.main).items()},
         misses=misses(plan.main, outcomes),
     )

@@ -43,7 +43,7 @@ class Table:
 
 def data_summary(report: Report) -> str:
     """Say what was measured on."""
-    layout = "" if report.layout == "own" else f"{report.layout}, "
+    layout = "" if report.layout in ("own", "scene") else f"{report.layout}, "
     return (
         f"{layout}{count(report.people, 'person', 'people')}, {count(report.walks, 'walk')} "
         f"({len(report.unusable):,} unusable): {report.form}"
@@ -86,12 +86,28 @@ def open_set_table(report: Report, result: Result) -> Table:
     )
 
 
+def condition_table(result: Result) -> Table:
+    return Table(
+        "Each condition among strangers",
+        "Two together: two passes get one verdict. Camera known: other people's walks give its "
+        "statistics.",
+        ["Probes", "Enrolled", "Rank-1", "Named", "Wrong names", "Strangers named"],
+        [
+            [
+                *(row.name, row.people, Rate(row.rank1), Rate(row.named)),
+                *(Rate(row.wrong_names, 2), Rate(row.strangers_named, 2)),
+            ]
+            for row in result.conditions
+        ],
+    )
+
+
 def view_table(result: Result) -> Table:
     return _grid("Rank-1 for each view", "", "View", result.by_view)
 
 
 def matrix_table(report: Report, result: Result) -> Table:
-    subject = "Kind by kind" if report.layout == "own" else "View by view"
+    subject = "View by view" if report.layout.startswith("CASIA") else "Kind by kind"
     note = "Rank-1, enrolled from one row alone and probed with each column."
     return _grid(subject, note, "Enrolled", result.matrix)
 

@@ -6,6 +6,7 @@ ragged outline also move count for little.
 """
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -18,14 +19,14 @@ from gaitstream.recognition.edges import Maps
 from gaitstream.recognition.ranker import Floats
 
 PRIOR_FILE = Path(__file__).with_name("prior.npz")
-AXES = 64
+AXES = 96
 """Numbers that describe one band. Accuracy is level from here up."""
 
 
 class Band(NamedTuple):
     """Rows of the edge map, and the golden-ratio parts that lie in them."""
 
-    rows: range
+    rows: Sequence[int]
     parts: tuple[int, ...]
     weight: float
     """Its say in the evidence."""
@@ -44,12 +45,15 @@ BANDS = {
     "feet": Band(range(27, 32), (6,), 1),
     "upper body": Band(range(20), (1, 2, 3, 4), 2),
     "legs": Band(range(20, 32), (5, 6), 1),
+    "head and legs": Band([*range(3), *range(20, 32)], (1, 5, 6), 1.5),
     "arm swing": Band(range(6, 20), (2, 3, 4), 1, motion=True),
     "knee swing": Band(range(18, 26), (5,), 0.5, motion=True),
     "foot swing": Band(range(26, 32), (6,), 1.5, motion=True),
     "leg swing": Band(range(20, 32), (5, 6), 0.5, motion=True),
 }
-"""They overlap where clothes change least, so that the head and the legs count more than once."""
+"""They overlap where clothes change least, so that the head and the legs count more than once.
+
+"Head and legs" is what a long coat leaves free: the golden-ratio subset, compared as a whole."""
 WEIGHTS = np.array([band.weight for band in BANDS.values()], np.float32)
 WEIGHTS /= WEIGHTS.sum()
 
@@ -61,15 +65,13 @@ def cells_of(maps: Maps) -> Floats:
 
 def band_cells(body: NDArray[np.bool_]) -> list[NDArray[np.intp]]:
     """Return, for each band, where its cells within `body` lie in the vector of `cells_of`."""
-    rows, directions, columns = body.shape
+    rows, directions, _ = body.shape
     moving = np.tile(body.reshape(rows // 2, 2, directions, -1, 2).any(axis=(1, 4)), (1, 2, 1))
 
     def cells(band: Band) -> NDArray[np.intp]:
         reached, step, offset = (moving, 2, body.size) if band.motion else (body, 1, 0)
-        first, last = band.rows.start // step, band.rows.stop // step
-        return np.asarray(
-            offset + first * directions * columns + np.flatnonzero(reached[first:last])
-        )
+        rows = np.isin(np.arange(len(reached)) * step, band.rows)
+        return offset + np.flatnonzero(reached & rows[:, None, None])
 
     return [cells(band) for band in BANDS.values()]
 

@@ -58,4 +58,4 @@ def adapted(probe: Probe, camera: CameraStatistics, templates: Templates) -> Pro
     trust = others / (others + GALLERY_DOUBT) * camera.walks / (camera.walks + CAMERA_DOUBT)
     shift = trust * (templates.points[:, nearest].mean(axis=1) - camera.mean)
     shifted = probe.points[:, :1] + shift[:, None]
-    return replace(probe, points=np.concatenate([probe.points, shifted], axis=1))
+    return replace(probe, points=np.concatenate([probe.points, shifted], axis=1), adapted=True)

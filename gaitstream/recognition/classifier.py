@@ -64,7 +64,7 @@ def _inputs(templates: Templates, reduction: Floats, walks: Sequence[Walk]) -> F
     centre, rows = templates.points.mean(axis=1), []
     for walk in walks:
         probe = probe_of([describe(walk)])
-        best = matches(probe, templates)[:, 0].max(axis=1)
+        best = matches(probe, templates, templates.log_distances(probe.points))[:, 0].max(axis=1)
         weights = probe.weights * probe.visible * np.clip(best + UNMATCHED, 0.05, 1)
         rows.append((_unit_length(probe.points[:, 0] - centre) * weights[:, None]).ravel())
     return _unit_length(np.array(rows) @ reduction)

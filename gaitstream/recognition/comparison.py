@@ -9,15 +9,18 @@ from gaitstream.recognition.evidence import Probe, evidence, matches, parts_matc
 from gaitstream.recognition.gate import score_of
 from gaitstream.recognition.ranker import Floats
 from gaitstream.recognition.templates import Templates
+from gaitstream.recognition.votes import votes
 
-HALF_LIKENESS = 0.25
-"""The evidence that is shown as a likeness of 0.5."""
+DECISIVE_SCORE = 2.5
+"""Someone with this score ranks first, whatever the votes say."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Comparison:
     evidence: Floats
     """For each person, from their best template."""
+    likeness: Floats
+    """For each person, from 0 to 1: what they are ranked by."""
     choice: int
     """The person whom the score is for."""
     template: int
@@ -25,32 +28,37 @@ class Comparison:
     score: float
     parts: tuple[int, ...]
 
-    @property
-    def likeness(self) -> Floats:
-        """The evidence on a scale from 0 to 1."""
-        return self.evidence / (self.evidence + np.float32(HALF_LIKENESS))
-
 
 def compare(
     probe: Probe, templates: Templates, choice: int | None = None, left_out: Flags | None = None
 ) -> Comparison:
-    """Score `choice`, or else whoever has most evidence, on the probe's most telling variant.
+    """Score `choice`, or else whoever ranks first, on the probe's most telling variant.
 
     `left_out` marks templates to treat as if they were not enrolled.
     """
-    matched = matches(probe, templates, left_out)
+    distances = templates.log_distances(probe.points)
+    matched = matches(probe, templates, distances, left_out)
     for_templates = evidence(probe, matched)
     present = np.ones(len(templates.firsts), np.bool_)
     if left_out is not None:
-        for_templates[:, left_out] = 0
+        for_templates[:, left_out], distances[..., left_out] = 0, np.inf
         present = np.logical_or.reduceat(~left_out, templates.firsts)
+    for_people = np.maximum.reduceat(for_templates, templates.firsts, axis=1)
 
-    def read(variant: int) -> Comparison:
-        found = for_templates[variant]
-        for_people = np.maximum.reduceat(found, templates.firsts)
-        chosen = int(for_people.argmax()) if choice is None else choice
-        best = int(np.where(templates.owners == chosen, found, -1).argmax())
-        score = score_of(for_people, chosen, templates.cohorts[best] * present)
-        return Comparison(for_people, chosen, best, score, parts_matched(matched[:, variant, best]))
+    def best_of(variant: int, person: int) -> tuple[float, int, int]:
+        best = int(np.where(templates.owners == person, for_templates[variant], -1).argmax())
+        cohort, noise = templates.cohorts[best] * present, templates.noise[best]
+        return score_of(for_people[variant], person, cohort, noise), variant, best
 
-    return max(map(read, range(len(for_templates))), key=lambda each: each.score)
+    firsts = for_people.argmax(axis=1).tolist() if choice is None else [choice] * len(for_people)
+    score, variant, best = max(map(best_of, range(len(firsts)), firsts))
+    nearest = distances[:, -1] if probe.adapted else distances.min(axis=1)
+    likeness = votes(probe, templates, nearest, probe.adapted)
+    if choice is None and score >= DECISIVE_SCORE:
+        choice = firsts[variant]
+        likeness[choice] = np.nextafter(likeness.max(), np.float32(1))
+    elif choice is None:
+        choice = int(likeness.argmax())
+        score, variant, best = max(best_of(each, choice) for each in range(len(firsts)))
+    parts = parts_matched(matched[:, variant, best])
+    return Comparison(for_people[variant], likeness, choice, best, score, parts)

@@ -21,7 +21,7 @@ ROWS, COLUMNS, DIRECTIONS = 32, 24, 8
 """The edge map's shape. A cell is two pixels square, and 48 pixels hold the longest stride."""
 PHASES = 4
 """Parts of a step: feet apart, closing, together and parting."""
-ROW_BLUR, BLUR_PX, LEG_BLUR_PX = 0.4, 1.2, 1.7
+ROW_BLUR, BLUR_PX, LEG_BLUR_PX = 0.4, 1.0, 1.6
 """Down the map in cells, and across it in pixels. Legs move far between two frames."""
 LEGS = slice(20, ROWS)
 """Rows of the map."""
@@ -29,6 +29,8 @@ MAX_ODDNESS = 2.5
 """A frame whose trunk differs from the walk's by this many times the usual amount is left out."""
 HEAD, TRUNK, THIGHS, SHINS = slice(0, 7), slice(0, 28), slice(34, 42), slice(44, 60)
 """Pixel rows. No bag or collar moves the head, and the shins are above the floor's shadow."""
+NECK_ROW, NOD_PX = 11, 1.5
+"""Above this row, each frame follows its own head, by up to this much."""
 HEAD_COLUMN_PX, SHINS_BEHIND_PX = 22, 2
 """Where the head and the shins are put, so that the trailing foot stays in the map."""
 
@@ -140,13 +142,14 @@ def _shifts(frames: Frames, legs: slice) -> Indices:
     """
     heads, _ = _centre_and_spread(frames[:, HEAD].sum(axis=1, dtype=np.uint8))
     trunks, _ = _centre_and_spread(frames[:, TRUNK].sum(axis=1, dtype=np.uint8))
-    heads = trunks + _median(heads - trunks)
+    steady = trunks + _median(heads - trunks)
     below, _ = _centre_and_spread(frames[:, legs].sum(axis=0, dtype=np.uint8).sum(axis=0)[None])
-    lean = (below - _median(heads)) / _BELOW_HEAD[legs].mean()
+    lean = (below - _median(steady)) / _BELOW_HEAD[legs].mean()
     lean -= SHINS_BEHIND_PX / _BELOW_HEAD[SHINS].mean()
     # Rounding each frame at another point keeps fractions of a pixel in the mean.
     dither = np.arange(len(frames)) * 0.618 % 1
-    shifts = (HEAD_COLUMN_PX - heads + dither)[:, None] - lean * _BELOW_HEAD
+    shifts = (HEAD_COLUMN_PX - steady + dither)[:, None] - lean * _BELOW_HEAD
+    shifts[:, :NECK_ROW] -= np.clip(heads - steady, -NOD_PX, NOD_PX)[:, None]
     return np.asarray(np.floor(shifts), np.intp)
 
 

@@ -15,20 +15,20 @@ from gaitstream.recognition.description import Description, Flags
 from gaitstream.recognition.golden_ratio import ClothingType, subset_parts
 from gaitstream.recognition.occasions import pooled
 from gaitstream.recognition.ranker import Floats
-from gaitstream.recognition.templates import Templates, rarity, squared_distances
+from gaitstream.recognition.templates import Templates, rarity
 
-RARITY_GAIN, SITE_RARITY_GAIN, NOISE_GAIN, USUAL = 1.0, -0.5, 0.33, 0.1
+RARITY_GAIN, SITE_RARITY_GAIN, NOISE_GAIN, USUAL = 1.0, -0.5, 0.36, 0.05
 """The log distance to a stranger, where no cohort shows it, is the sum of these times the walk's
 rarity, the gallery's rarity, the log of the video's noise, and 1."""
-COHORT_SHARE, COHORT_PEOPLE = 0.9, 3.0
+COHORT_SHARE, COHORT_PEOPLE = 0.8, 2.7
 """The most weight that a cohort gets against that estimate, and the size that gets half of it."""
-MARGIN = 0.45
+MARGIN = 0.4
 """A band counts once it is nearer than a stranger by this much, in log distance."""
-SOFTNESS = 0.22
+SOFTNESS = 0.21
 """How gradually it starts to count, in the same unit."""
-HEAD_ON_MARGIN, SIDE_DEG = 0.35, 80.0
+HEAD_ON_MARGIN, SIDE_DEG = 0.45, 80.0
 """Added to the margin from the front, where people differ less, and falling to 0 at this angle."""
-TEMPLATE_MARGIN, PROBE_MARGIN = 0.15, 0.25
+TEMPLATE_MARGIN, PROBE_MARGIN = 0.25, 0.22
 """Added to the margin for the noise that averaging takes out, which brings strangers nearer too."""
 CLOTHED_WEIGHT = 0.5
 """For a band outside the walk's golden-ratio subset. Not 0: the same coat may be enrolled."""
@@ -57,6 +57,9 @@ class Probe:
     weights: Floats
     """Each band's say."""
     walks: int
+    angle_deg: float
+    adapted: bool = False
+    """The last variant has its camera's shift taken off."""
 
 
 def probe_of(walks: Sequence[Description]) -> Probe:
@@ -67,19 +70,21 @@ def probe_of(walks: Sequence[Description]) -> Probe:
     visible = np.asarray(counts > 0)
     # Hidden bands are forgiven only in part, since fewer bands are more easily matched by chance.
     weights = _SUBSET_WEIGHTS[first.clothing] / max(float(WEIGHTS @ visible), 0.1) ** 0.5
-    return Probe(np.stack(variants, axis=1), visible, weights, len(walks))
+    return Probe(np.stack(variants, axis=1), visible, weights, len(walks), first.angle_deg)
 
 
-def matches(probe: Probe, templates: Templates, left_out: Flags | None = None) -> Floats:
+def matches(
+    probe: Probe, templates: Templates, distances: Floats, left_out: Flags | None = None
+) -> Floats:
     """Return shape (bands, variants, templates): by how much each band beats its margin.
 
-    A hidden band gets what a stranger's would. `left_out` marks templates that join no cohort.
+    `distances` are the probe's `log_distances`. A hidden band gets what a stranger's would.
+    `left_out` marks templates that join no cohort.
     """
     t = templates
     usual = RARITY_GAIN * rarity(probe.points)[:, :, None] + (
         SITE_RARITY_GAIN * t.rarity[:, None] + (NOISE_GAIN * np.log(t.noise) + USUAL)
     )
-    distances = np.log(squared_distances(probe.points, t.points))
     shown = (t.visible & probe.visible[:, None])[:, None]
     known, cohorts = np.where(shown, distances, usual), t.cohorts
     if left_out is not None:

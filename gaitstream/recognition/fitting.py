@@ -1,6 +1,7 @@
 """Enrolled walks in, a recogniser out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from gaitstream.recognition.mislabels import mislabels
 from gaitstream.recognition.occasions import occasions_of, templates_of, with_blends
 from gaitstream.recognition.recogniser import Recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
+from gaitstream.recognition.whitening import whitening_of
 from gaitstream.settings.recognition import RecognitionSettings
 
 
@@ -21,6 +23,7 @@ def fit_recogniser(walks: Sequence[EnrolledWalk], settings: RecognitionSettings)
     wrong = mislabels(occasions, templates_of(occasions, people))
     occasions = [each for index, each in enumerate(occasions) if index not in wrong]
     templates = templates_of(with_blends(occasions), people)
+    templates = replace(templates, whitening=whitening_of(occasions))
     chosen = settings.classifier if settings.method == "combined" else settings.method
     method = chosen if len(people) > 1 else NEAREST  # One person needs no ranking.
     used = [each for occasion in occasions for each in occasion.walks]

@@ -10,16 +10,15 @@ import numpy as np
 
 from gaitstream.recognition.ranker import Floats
 
-RUNNER_UP_WEIGHT, COHORT_WEIGHT = 0.85, 2.0
-"""Taken off the evidence: these times that for the next person, and for the cohort on average.
-A stranger who is filmed like the gallery has some evidence for everyone."""
-STAND_IN_EVIDENCE, STAND_IN_PEOPLE = 0.045, 1.3
-"""A cohort also holds this many imagined people with this evidence, in case it has no others."""
-LEAD_AT_ONE_PERCENT, LEAD_SCALE = 0.16, 0.05
-"""Under 1% of strangers have this lead, and it takes this much more to make them e times rarer."""
+LEAST_LEAD, RUNNER_UP_WEIGHT, COHORT_WEIGHT = 0.12, 0.15, 2.6
+"""Under 1% of strangers have a lead of the first, plus the others times the evidence for the next
+person and for the cohort on average. One who is filmed like the gallery has some for everyone."""
+STAND_IN_EVIDENCE, STAND_IN_PEOPLE = 0.024, 0.7
+"""A cohort also holds this many imagined people with this evidence over the video's noise, in case
+it has no others. In clean video a stranger can come nearer."""
 SURE_SHARE = 0.1
 """Naming a walker who is still in view takes several tries, so it gets this share of the rate."""
-PLAUSIBLE_RATE = 0.15
+PLAUSIBLE_RATE = 0.5
 """A first candidate is worth asking about if no more strangers than this score as much."""
 
 
@@ -37,12 +36,12 @@ def plausible(score: float) -> bool:
     return score >= threshold(PLAUSIBLE_RATE)
 
 
-def score_of(evidence: Floats, choice: int, cohort: Floats) -> float:
+def score_of(evidence: Floats, choice: int, cohort: Floats, noise: float) -> float:
     """Return the score of `choice`, given each person's evidence and their share in its cohort."""
     others = evidence.copy()
     others[choice] = 0
-    imagined = STAND_IN_PEOPLE * STAND_IN_EVIDENCE
+    imagined = STAND_IN_PEOPLE * STAND_IN_EVIDENCE / noise
     usual = (others @ cohort + imagined) / (cohort.sum() + STAND_IN_PEOPLE)
     runner_up = np.maximum(others.max(), usual)
-    lead = float(evidence[choice] - RUNNER_UP_WEIGHT * runner_up - COHORT_WEIGHT * usual)
-    return threshold(0.01) + (lead - LEAD_AT_ONE_PERCENT) / LEAD_SCALE
+    needed = LEAST_LEAD + RUNNER_UP_WEIGHT * runner_up + COHORT_WEIGHT * usual
+    return threshold(0.01) * float((evidence[choice] - runner_up) / needed)

@@ -16,6 +16,8 @@ SAME_VIEW_DEG = np.array([17, 45, 16], np.float32)
 """For each of a view's three angles, the difference at which two views are 37% alike."""
 OTHER_CAMERA = 0.5
 """How alike two cameras are taken to be, however alike their views."""
+BLOCK = 500
+"""Templates that are compared with all the others at once, which bounds the memory."""
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:
@@ -29,7 +31,7 @@ def squared_distances(points: Floats, others: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Templates:
-    """Each array has an entry for each template, in the order of their people."""
+    """They are in the order of their people."""
 
     points: Floats
     """Shape (bands, templates, AXES)."""
@@ -46,6 +48,25 @@ class Templates:
     """The usual distance between two of one person's walks, in video like this template's."""
     learnt: Flags
     """No person labelled its walks."""
+    whitening: Floats | None = None
+    """Shape (bands, AXES, AXES): plays down the ways in which one person's walks differ here."""
+
+    def whitened(self, points: Floats) -> Floats:
+        return points if self.whitening is None else points @ self.whitening
+
+    def log_distances(self, points: Floats) -> Floats:
+        """Map shape (bands, n, AXES) to (bands, n, templates)."""
+        return np.log(squared_distances(self.whitened(points), self._whitened_points))
+
+    @cached_property
+    def _whitened_points(self) -> Floats:
+        return self.whitened(self.points)
+
+    @cached_property
+    def offsets(self) -> Floats:
+        """Shape (bands, templates): the squared distance from the gallery's mean."""
+        offsets = self._whitened_points - self._whitened_points.mean(axis=1, keepdims=True)
+        return np.asarray(np.vecdot(offsets, offsets) + MIN_DISTANCE)
 
     @cached_property
     def firsts(self) -> Labels:
@@ -58,11 +79,16 @@ class Templates:
 
         Only they can show how near a stranger would come to it.
         """
-        turns = ((self.views[:, None] - self.views) / SAME_VIEW_DEG) ** 2
-        alike = np.exp(-np.minimum(turns.sum(axis=2), 20))
-        alike[self.cameras[:, None] != self.cameras] *= OTHER_CAMERA
-        alike[self.owners[:, None] == self.owners] = 0
-        return np.asarray(np.maximum.reduceat(alike, self.firsts, axis=1))
+        views = (self.views / SAME_VIEW_DEG)[None]
+
+        def rows(some: slice) -> Floats:
+            alike = np.exp(-np.minimum(squared_distances(views[:, some], views)[0], 20))
+            alike[self.cameras[some, None] != self.cameras] *= OTHER_CAMERA
+            alike[self.owners[some, None] == self.owners] = 0
+            return np.asarray(np.maximum.reduceat(alike, self.firsts, axis=1))
+
+        starts = range(0, len(self.owners), BLOCK)
+        return np.concatenate([rows(slice(start, start + BLOCK)) for start in starts])
 
     @cached_property
     def rarity(self) -> Floats:
@@ -93,6 +119,7 @@ class Templates:
             checked(arrays, "cameras", np.intp, count),
             checked(arrays, "noise", np.float32, count),
             checked(arrays, "learnt", np.bool_, count),
+            checked(arrays, "whitening", np.float32, len(BANDS), AXES, AXES),
         )
         if (templates.walks <= 0).any() or (templates.noise <= 0).any():
             raise ValueError("the model's counts and noise are not all positive")

@@ -22,7 +22,7 @@ def spoil(seen: Projection, roughness: float, rng: np.random.Generator) -> NDArr
     blur_px = rng.uniform(0.6, 1 + 0.3 * roughness)
     blurred = cv2.GaussianBlur(contrast.reshape(-1, COLUMNS_PX), (0, 0), blur_px)
     swelling = rng.normal(0.45, 0.04 + 0.04 * roughness) + 0.04 * roughness * _noise(rng, 1, 5)
-    ripple = rng.uniform(0.04, 0.1 + 0.06 * roughness) * _noise(rng, len(contrast), 26)
+    ripple = rng.uniform(0.01, 0.1 + 0.06 * roughness) * _noise(rng, len(contrast), 26)
     masks = blurred.reshape(contrast.shape) > np.clip(swelling + ripple, 0.12, 0.95)
     return _resized(masks.view(np.uint8), rng)
 

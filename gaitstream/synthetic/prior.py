@@ -22,9 +22,9 @@ BETWEEN_DAYS, BETWEEN_WALKS = 0.1, 0.05
 """How much a person's traits vary, as a share of the spread between people."""
 REACHED = 0.09
 """A cell of the edge map with a lower mean than this is left out: it holds only noise."""
-RIDGE = 0.8
+RIDGE = 0.7
 """Times the mean variance within a person. Real walks also vary in ways that these do not."""
-LEVELLING = 0.15
+LEVELLING = 0.1
 """0 weighs each axis by how much people differ along it, and 1 weighs all alike."""
 VIEW_RIDGE = 0.03
 """Keeps the view's estimate from leaning on details that real walkers do not share."""
@@ -128,7 +128,8 @@ def _axes(cells: Floats) -> Floats:
     spreads, principal = np.linalg.eigh(np.cov(people @ whitening, rowvar=False))
     spreads = np.maximum(spreads[-AXES:], 1e-6)
     weights = np.sqrt(spreads**-LEVELLING / (spreads ** (1 - LEVELLING)).sum())
-    return np.asarray(whitening @ principal[:, -AXES:] * weights, np.float32)
+    axes = whitening @ principal[:, -AXES:] * weights
+    return np.pad(axes, ((0, 0), (AXES - axes.shape[1], 0))).astype(np.float32)  # A small band.
 
 
 if __name__ == "__main__":

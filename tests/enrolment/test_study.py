@@ -82,10 +82,12 @@ def test_a_crowds_statistics_reach_the_workers_and_an_erasure_clears_them(
 def test_statistics_serve_only_their_camera_and_direction(gallery, settings, ids):
     def scores():
         seen = [
-            made.sighting(camera=camera, shown=replace(walk_of(0, view_deg=66), direction=way))
+            made.sighting(camera=camera, shown=replace(walk_of(who, view_deg=66), direction=way))
+            for who in range(4)
             for camera, way in (DOOR, ("door", "right"), ("hall", "left"))
         ]
-        return [event.data.score for event in judge(current_model(gallery, settings), seen)]
+        events = judge(current_model(gallery, settings), seen)
+        return np.reshape([event.data.score for event in events], (4, 3)).sum(axis=0).tolist()
 
     before = scores()
     for who in range(14):

@@ -9,7 +9,8 @@ from gaitstream.errors import InputError, SetupError
 from gaitstream.evaluation.casia import BAG, COAT, ENROLLED, NORMAL, casia_a, casia_b
 from gaitstream.evaluation.chosen import chosen_plan
 from gaitstream.evaluation.datasets import Recording, find_data_set
-from gaitstream.evaluation.protocols import open_set
+from gaitstream.evaluation.kth import kth
+from gaitstream.evaluation.protocols import condition_trials, open_set
 
 VIEWS = [f"{angle:03d}" for angle in range(0, 181, 18)]
 TAKES = ENROLLED + NORMAL + BAG + COAT
@@ -100,6 +101,8 @@ def test_part_of_casia_b_gets_the_rows_that_it_can(tmp_path):
     assert [(row.name, row.published) for row in plan.protocols] == [
         ("normal", ""),
         ("normal, mean of 2 views", ""),
+        ("normal, across views", ""),
+        ("normal, across views, camera known", ""),
     ]
     assert plan.enrolled == "nm-01..04 at view 036"
     with pytest.raises(SetupError, match="--enroll"):
@@ -121,6 +124,27 @@ def test_own_walks_are_chosen_by_name(tmp_path, enroll, probe, gallery, probes):
     main = chosen_plan(data.recordings, enroll, probe).main
     assert [one.path.stem for one in main.gallery] == gallery * 2
     assert [one.path.stem for one in main.probes] == probes * 2
+
+
+def test_kth_conditions_never_enrol_a_probe_or_learn_a_camera_from_its_walker(tmp_path):
+    files = [f"{who}/d{d}-{n}.mp4" for who in range(10) for d in "134" for n in "1234"]
+    data = listed(tmp_path, files)
+    conditions = {row.name: row for row in kth(data.recordings).conditions}
+    assert (data.layout, len(conditions)) == ("KTH", 13)
+    assert {one.path.stem for one in conditions["indoors, two labels"].trials[0].probes} == {
+        "d4-3",
+        "d4-4",
+    }
+    first = conditions["indoors, camera known, two together"].trials[0].probes[0]
+    assert (str(first), str(first.partner), len(first.passers)) == ("0/d4-1.mp4", "0/d4-2.mp4", 30)
+    for row in conditions.values():
+        sizes = condition_trials(row, 3)
+        assert list(sizes) == [4, 5]
+        for trial in sizes[4]:
+            enrolled = {one.path for one in trial.gallery}
+            for probe in trial.probes:
+                assert enrolled.isdisjoint(one.path for one in (probe, probe.partner) if one)
+                assert probe.person not in {one.person for one in probe.passers}
 
 
 def test_names_that_nobody_shares_are_no_conditions(tmp_path):

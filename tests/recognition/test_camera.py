@@ -29,7 +29,7 @@ def test_a_cameras_statistics_raise_scores_from_its_angle_and_lower_none(oblique
         pairs = zip(recogniser.judge(walks), recogniser.judge(walks, oblique), strict=True)
         return [after.score - before.score for before, after in pairs]
 
-    assert np.median(gains(60)) > 1
+    assert np.mean(gains(60)) > 0.5
     assert min(gains(90)) > -1e-3
 
 

@@ -1,0 +1,110 @@
+"""Fails if the named rates on real people fall. The floors lie a little under what is measured."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from gaitstream.evaluation.casia import casia_a, casia_b
+from gaitstream.evaluation.corpus import Corpus, Tracks
+from gaitstream.evaluation.datasets import Recording
+from gaitstream.evaluation.figures import closed_set_figures, condition_figures
+from gaitstream.evaluation.outcomes import judge_trials
+from gaitstream.evaluation.protocols import condition_trials
+from gaitstream.extraction.silhouettes import walks_from_masks
+from gaitstream.gait.packing import pack_walk
+from gaitstream.settings.recognition import RecognitionSettings
+from tests.support.command import gaitstream
+from tests.support.needs import data_set
+
+KTH = {
+    "same recording": 90,
+    "other clothes": 25,
+    "indoors": 4,
+    "other clothes, two together": 25,
+    "indoors, two together": 3,
+    "indoors, camera known": 8,
+    "indoors, camera known, two together": 15,
+    "same recording, one label": 90,
+    "other clothes, one label": 40,
+    "indoors, one label": 30,
+    "same recording, two labels": 90,
+    "other clothes, two labels": 72,
+    "indoors, two labels": 70,
+}
+CASIA_A = {"both ways enrolled": 95, "seen walking the other way": 85}
+CASIA_B = {
+    "normal": 98,
+    "bag": 94,
+    "coat": 88,
+    "18° off": 82,
+    "coat and 18° off": 33,
+    "18° off, camera known": 94,
+    "coat and 18° off, camera known": 60,
+}
+ACROSS = (0,) * 6
+"""Normal, bag and coat, then each with the camera known."""
+
+
+def corpus_of(data, keep):
+    """Read the archives straight away: as folders of PNG files they take minutes."""
+    corpus = Corpus()
+    for path in sorted(data_set(data).glob("*.npz")):
+        with np.load(path) as archive:
+            for name in filter(keep, archive):
+                take, view = name.split("/") if "/" in name else name.split("_")[::-1]
+                walks = walks_from_masks(np.unpackbits(archive[name], axis=1))
+                packed = tuple(map(pack_walk, sorted(walks, key=lambda walk: -len(walk.cycles))))
+                walk = Recording(path.stem, name, Path(path.stem, name), "", view, take)
+                corpus.tracks[walk] = Tracks(packed, alone=True)
+    return corpus
+
+
+def judged(trials, corpus):
+    return judge_trials(trials, corpus, RecognitionSettings(), lambda *_: None)
+
+
+def evaluated(data, tmp_path):
+    result = gaitstream("evaluate", data_set(data), "--galleries", 8, "--json", "--out", tmp_path)
+    return json.loads(result.stdout)["results"][0]
+
+
+def test_kth(tmp_path):
+    result = evaluated("kth", tmp_path)
+    assert {row["name"] for row in result["conditions"]} == set(KTH)
+    for row in result["conditions"]:
+        assert row["named"]["percent"] >= KTH[row["name"]], row
+        assert row["wrong_names"]["percent"] <= 1, row
+    ranked = {row["name"]: row["rank1"]["percent"] for row in result["protocols"]}
+    assert ranked["d3"] >= 80
+    assert ranked["d4"] >= 60
+
+
+def test_pets(tmp_path):
+    result = evaluated("scenes", tmp_path)
+    assert result["protocols"][0]["rank1"]["percent"] >= 40
+    assert result["open_set"][-1]["wrong_names"]["percent"] <= 1
+
+
+@pytest.mark.parametrize(
+    ("data", "views", "plan_of", "floors"),
+    [("casia-a", ("00",), casia_a, CASIA_A), ("casia-b", ("072", "090"), casia_b, CASIA_B)],
+)
+def test_casia(data, views, plan_of, floors):
+    corpus = corpus_of(data, lambda name: name.startswith(views) or name.endswith(views))
+    conditions = plan_of(list(corpus.tracks)).conditions
+    rows = [(row, *size) for row in conditions for size in condition_trials(row, 1).items()]
+    outcomes = judged([trial for *_, trials in rows for trial in trials], corpus)
+    assert {row.name for row in conditions} == set(floors)
+    for found in (condition_figures(*row, outcomes) for row in rows):
+        assert found.named.percent >= floors[found.name], found
+        assert found.wrong_names.percent <= 1, found
+
+
+def test_casia_b_across_views():
+    corpus = corpus_of("casia-b", lambda name: name.endswith(("036", "126")) and name[4] in "125")
+    rows = [row for row in casia_b(list(corpus.tracks)).protocols if "across views" in row.name]
+    outcomes = judged([trial for row in rows for trial in row.trials], corpus)
+    ranked = [closed_set_figures(row, outcomes).rank1.percent for row in rows]
+    assert (np.array(ranked) >= ACROSS).all(), ranked
