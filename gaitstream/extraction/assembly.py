@@ -10,8 +10,9 @@ import numpy as np
 
 from gaitstream.extraction.tally import Tally
 from gaitstream.gait.course import Course, Trail
-from gaitstream.gait.cycles import MAX_GAP_S, CycleDetector
+from gaitstream.gait.cycles import CycleDetector, pooled
 from gaitstream.gait.facing import faces_right
+from gaitstream.gait.fragments import MAX_GAP_S
 from gaitstream.gait.heading import Heading
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gait.tracklet import DetectedCycle
@@ -22,9 +23,11 @@ from gaitstream.vision.frame import Box, Frame
 from gaitstream.vision.segmentation.outline import Outline
 from gaitstream.vision.tracking.appearance import Appearance, appearance_of, differ
 
-PAUSE_S = 4.0
-"""With no cycle for this long the walk is over. A crossing and the next cycle fit inside it."""
-APPEARANCE_S = 0.25
+UNSEEN_S = 4.0
+"""With no outline for this long the walk is over. A crossing or a pillar takes less."""
+PAUSE_S = 45.0
+"""With no cycle for this long it is over too. Until then, someone who stops may walk on."""
+APPEARANCE_S = 0.2
 """How often the colours of the clothes are noted."""
 MIRRORED = ("right", "away")
 """Mirrored, these look like a walk to the left and a walk towards the camera."""
@@ -56,6 +59,8 @@ class WalkAssembler:
         self.alone = True
         self.seen_s = -np.inf
         """When it last gave an outline."""
+        self._found_s = -np.inf
+        """When its outlines last began again after a gap, in which it may have been swapped."""
         self.walked_s = -np.inf
         """When its latest cycle ended."""
 
@@ -73,6 +78,8 @@ class WalkAssembler:
         """Take a frame in which the body is whole and on its own."""
         rows, columns = frame.luma.shape
         self._box = max(box[0], 0), max(box[1], 0), min(box[2], columns), min(box[3], rows)
+        if outline.time_s - self.seen_s > MAX_GAP_S:
+            self._found_s = outline.time_s
         self.seen_s = outline.time_s
         self._tally.silhouettes += 1
         if not outline.precut:
@@ -81,27 +88,64 @@ class WalkAssembler:
         if due and not outline.precut and (clothes := appearance_of(outline, frame)):
             self._clothes.append((frame.time_s, clothes))
         sightings = [s for found in self._detector.update(outline) for s in self._add(found)]
-        return sightings + (self._end() if outline.time_s - self.walked_s > PAUSE_S else [])
+        return sightings + (
+            self._end() if self._latest and outline.time_s - self.walked_s > PAUSE_S else []
+        )
 
-    def miss(self, time_s: float) -> list[Sighting]:
+    def skip(self, time_s: float) -> list[Sighting]:
         """Take a frame in which it is not."""
-        sightings = self._flush() if time_s - self.seen_s > MAX_GAP_S else []
-        return sightings + (self._end() if time_s - self.walked_s > PAUSE_S else [])
+        sightings = self.flush() if time_s - self.seen_s > MAX_GAP_S else []
+        over = self._latest and (
+            time_s - self.seen_s > UNSEEN_S or time_s - self.walked_s > PAUSE_S
+        )
+        return sightings + (self._end() if over else [])
 
     def finish(self) -> list[Sighting]:
         """End the track."""
-        return self._flush() + self._end()
+        return self.flush() + self._end()
 
-    def _flush(self) -> list[Sighting]:
+    def carry_on(self, earlier: "WalkAssembler") -> bool:
+        """Take over the walk of a lost track, unless the clothes differ or this has its own."""
+        before, after = ([worn for _, worn in each._clothes] for each in (earlier, self))
+        if self._latest or not before or not after or differ(before[-5:], after):
+            return False
+        self.track, self.number, self.alone = (
+            earlier.track,
+            earlier.number,
+            self.alone and earlier.alone,
+        )
+        self._latest, self._heading, self._mirrored = (
+            earlier._latest,
+            earlier._heading,
+            earlier._mirrored,
+        )
+        self.walked_s, self._cycle_clothes = earlier.walked_s, earlier._cycle_clothes
+        self._clothes = deque([*earlier._clothes, *self._clothes], self._clothes.maxlen)
+        self._start_s, self._owned_from_s = earlier._start_s, earlier._owned_from_s
+        self.trail.follow(earlier.trail)
+        self._detector.fragments.follow(earlier._detector.fragments)
+        return True
+
+    def new_id(self) -> str:
+        """Return the track's id, and give what follows another."""
+        used, self.track = self.track, uuid4().hex
+        return used
+
+    def flush(self) -> list[Sighting]:
+        """Make what cycles the outlines so far allow."""
         return [sighting for found in self._detector.flush() for sighting in self._add(found)]
 
     def _add(self, found: DetectedCycle) -> list[Sighting]:
+        clothes = self._clothes_in(found.cycle.start_s, found.end_s)
+        gap = self.walked_s < self._found_s
+        swapped = gap and differ(self._cycle_clothes, clothes)
+        over = self._latest and (swapped or found.heading.turned_from(self._heading))
+        ended = self._end(found.cycle.start_s) if over else []
+        self._cycle_clothes, self._heading = clothes, found.heading
+        return [*ended, self._extend(found)]
+
+    def _extend(self, found: DetectedCycle) -> Sighting:
         cycle, direction = found.cycle, found.heading.direction
-        clothes = [each for time_s, each in self._clothes if cycle.start_s <= time_s <= found.end_s]
-        swapped = cycle.start_s - self.walked_s > MAX_GAP_S and differ(self._cycle_clothes, clothes)
-        over = swapped or found.heading.turned_from(self._heading)
-        ended = self._end(cycle.start_s) if over else []
-        self._cycle_clothes = clothes
         if self._latest is None:
             self._tally.walks += 1
             self._start_s = cycle.start_s
@@ -109,22 +153,43 @@ class WalkAssembler:
             unmoving = direction == "unknown"
             self._mirrored = faces_right(cycle) if unmoving else direction in MIRRORED
         if self._mirrored:
-            cycle = replace(cycle, silhouettes=np.ascontiguousarray(cycle.silhouettes[:, :, ::-1]))
-        self._heading, self.walked_s = found.heading, found.end_s
+            hidden = None if cycle.hidden is None else cycle.hidden[:, ::-1].copy()
+            cycle = replace(cycle, silhouettes=cycle.silhouettes[:, :, ::-1].copy(), hidden=hidden)
+        self.walked_s = max(self.walked_s, found.end_s)
         self._tally.cycles += 1
         before = self._latest or self._opening(Walk((), direction), cycle.start_s)
+        cycles = sorted((*before.walk.cycles, cycle), key=lambda each: each.start_s)
         self._latest = replace(
             before,
             sequence=before.sequence + 1,
-            walk=Walk((*before.walk.cycles, cycle)[-MAX_WALK_CYCLES:], before.walk.direction),
+            walk=Walk(tuple(cycles[-MAX_WALK_CYCLES:]), before.walk.direction),
             cycles=before.cycles + 1,
             box_xyxy=self._box,
             ended_at=max(self._utc(found.end_s), before.ended_at),
-            end_s=None if before.start_s is None else found.end_s,
+            end_s=None if before.start_s is None else self.walked_s,
             alone=self.alone,
             course=self._course(np.inf),
         )
-        return [*ended, self._latest]
+        return self._latest
+
+    def _clothes_in(self, start_s: float, end_s: float) -> list[Appearance]:
+        return [each for time_s, each in self._clothes if start_s <= time_s <= end_s]
+
+    def _pool(self) -> list[Sighting]:
+        """Make a cycle of the fragments that go the walk's way in the same clothes."""
+        cycles = self._latest.walk.cycles if self._latest else ()
+        fragments = self._detector.fragments.take(self._heading.right if cycles else 0)
+        if not fragments or len(cycles) >= MAX_WALK_CYCLES:
+            return []
+        clothes = [self._clothes_in(each[0].time_s, each[-1].time_s) for each in fragments]
+        own = self._cycle_clothes if cycles else max(clothes, key=len)
+        same = [
+            f for f, worn in zip(fragments, clothes, strict=True) if worn and not differ(own, worn)
+        ]
+        found = pooled(same, cycles[-1].period_s if cycles else None)
+        if found is None or (cycles and found.heading.turned_from(self._heading)):
+            return []
+        return [self._extend(found)]
 
     def _course(self, until_s: float) -> Course:
         return self.trail.course((self._start_s, self.walked_s), (self._owned_from_s, until_s))
@@ -151,6 +216,7 @@ class WalkAssembler:
 
     def _end(self, next_walk_s: float = np.inf) -> list[Sighting]:
         """After a turn, the crossings from `next_walk_s` on are left to the next walk."""
+        added = self._pool()
         if self._latest is None:
             return []
         sequence = self._latest.sequence + 1
@@ -158,4 +224,4 @@ class WalkAssembler:
         last = replace(self._latest, sequence=sequence, last=True, alone=self.alone, course=course)
         self._owned_from_s = min(next_walk_s, self.trail.latest_s)
         self._latest, self.track, self.alone = None, uuid4().hex, True
-        return [last]
+        return [*added, last]

@@ -4,20 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import inf
 
-from gaitstream.extraction.assembly import ToUtc, WalkAssembler
-from gaitstream.extraction.passage import Passage
+from gaitstream.extraction.assembly import PAUSE_S, ToUtc, WalkAssembler
+from gaitstream.extraction.passage import LINK_S, Passage
 from gaitstream.extraction.tally import Tally
 from gaitstream.gait.miss import Miss
 from gaitstream.gait.sighting import Sighting
 from gaitstream.video.source import Source
 from gaitstream.vision.background.model import BackgroundModel
 from gaitstream.vision.drops import Drop
-from gaitstream.vision.follower import Follower
+from gaitstream.vision.follower import Detection, Follower
 from gaitstream.vision.frame import Box, Frame
 from gaitstream.vision.segmentation.outline import Outline
 from gaitstream.vision.segmentation.segmenters import Segmenter, segmenter_for
 from gaitstream.vision.tracking.tracker import Track
 from gaitstream.vision.tracking.zones import Zones
+
+SLOWEST_FRAME_S = 0.22
+"""Under 5 frames a second, a step has too few frames to be found."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,10 +34,23 @@ class Observation:
     box_xyxy: Box
     outline: Outline | None = None
     drop: Drop | None = None
+    person: bool = True
+    """It is known by now to be a person."""
 
 
 Report = Sighting | Miss
 Observer = Callable[[Frame, list[Observation]], None]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Followed:
+    walks: WalkAssembler
+    passage: Passage
+
+    def observation(self, detection: Detection) -> Observation:
+        walks, outline = self.walks, None if detection.drop else detection.outline
+        drop, person = detection.drop or walks.fault, self.passage.is_person or walks.walked_s > 0
+        return Observation(walks.track, walks.number, detection.box, outline, drop, person)
 
 
 class Extractor:
@@ -50,60 +66,114 @@ class Extractor:
         observer: Observer | None = None,
     ) -> None:
         self._source, self._tally, self._utc, self._observer = source, tally, utc, observer
+        tally.trusted = source.kind == "folder"
         zones = Zones(source.options.zone, source.options.ignore)
         self.follower = Follower(
             background, segment or segmenter_for(background), zones, tally.drops
         )
-        self._assemblers: dict[Track, WalkAssembler] = {}
-        self._passages: dict[Track, Passage] = {}
+        self._followed: dict[Track, _Followed] = {}
+        self._lost: list[_Followed] = []
+        """Tracks that ended in mid-picture, and may yet be found again."""
+        self._last_s, self._step_s = 0.0, 0.0
 
     def busy(self) -> bool:
         """Say whether something is being followed."""
-        return bool(self._assemblers)
+        return bool(self._followed or self._lost)
 
     def update(self, frame: Frame, skippable: bool = False) -> list[Report]:
-        """Return the sightings that `frame` completes. For `skippable`, see `Follower.update`."""
-        sightings: list[Report] = self.finish() if frame.restart else []
+        """Return the reports that `frame` completes. For `skippable`, see `Follower.update`."""
+        reports = self.finish() if frame.restart else []
+        self._count(frame)
         detections = {each.track: each for each in self.follower.update(frame, skippable)}
-        self._tally.frames += 1
         self._tally.moving += self.follower.moving
-        for track in [track for track in self._assemblers if track not in detections]:
-            sightings += self._end(track)
-        for track in detections:
-            if track not in self._assemblers:
-                self._assemblers[track] = WalkAssembler(self._source, self._tally, self._utc)
-                self._passages[track] = Passage(frame.time_s, detections[track].box)
-        people = [each for each in self._assemblers.values() if each.promising]
+        for track in [track for track in self._followed if track not in detections]:
+            reports += self._lose(self._followed.pop(track))
+        for track, detection in detections.items():
+            if track not in self._followed:
+                walks = WalkAssembler(self._source, self._tally, self._utc)
+                self._followed[track] = _Followed(walks, Passage(frame.time_s, detection.box))
+        people = [each.walks for each in self._followed.values() if each.walks.promising]
         observations = []
-        for track, walks in self._assemblers.items():
-            walks.alone &= all(other is walks for other in people)
-            box, outline = detections[track].box, detections[track].outline
-            if detections[track].drop != Drop.MERGED:  # That box holds someone else's feet too.
-                walks.trail.note_box(frame.time_s, box, (frame.luma.shape[1], frame.luma.shape[0]))
-            sightings += walks.see(outline, box, frame) if outline else walks.miss(frame.time_s)
-            track.walked_s = walks.walked_s
-            drop = detections[track].drop or walks.fault
-            self._passages[track].note(frame.time_s, box, outline is not None, drop)
-            observations.append(Observation(walks.track, walks.number, box, outline, drop))
+        for track, followed in self._followed.items():
+            followed.walks.alone &= all(other is followed.walks for other in people)
+            reports += self._link(followed)
+            reports += self._follow(followed, detections[track], frame)
+            observations.append(followed.observation(detections[track]))
+        for lost in [each for each in self._lost if frame.time_s - each.passage.end_s > LINK_S]:
+            self._lost.remove(lost)
+            reports += self._end(lost)
         if self._observer:
             self._observer(frame, observations)
-        return sightings
+        return reports
 
     def finish(self) -> list[Report]:
         """End every track."""
         self.follower.tracker.reset()
-        return [report for track in list(self._assemblers) for report in self._end(track)]
+        ended, self._lost, self._followed = [*self._lost, *self._followed.values()], [], {}
+        return [report for each in ended for report in self._end(each)]
 
-    def _end(self, track: Track) -> list[Report]:
-        walks, passage = self._assemblers.pop(track), self._passages.pop(track)
-        reports: list[Report] = [*walks.finish()]
-        if walks.promising and walks.walked_s < 0:
-            source, times_s = self._source, (passage.start_s, passage.end_s)
-            offsets_s = (None, None) if source.kind == "live" else times_s
-            self._tally.misses[reason := passage.reason()] += 1
-            where = source.camera, source.input, passage.box
-            when = self._utc(times_s[0]), self._utc(times_s[1])
-            course = walks.trail.course(times_s, (-inf, inf))
-            miss = Miss(walks.track, reason, *where, *when, *offsets_s)
-            reports.append(replace(miss, course=course))
+    def _count(self, frame: Frame) -> None:
+        self._tally.frames += 1
+        if self._followed:  # An empty scene's frames are far apart on purpose.
+            self._step_s += 0.2 * (frame.time_s - self._last_s - self._step_s)
+        self._last_s, self._tally.repeated = frame.time_s, self.follower.repeats.share
+
+    def _follow(self, followed: _Followed, detection: Detection, frame: Frame) -> list[Report]:
+        walks, passage, track = followed.walks, followed.passage, detection.track
+        reports: list[Report] = []
+        if detection.drop != Drop.MERGED:  # That box holds someone else's feet too.
+            rows, columns = frame.luma.shape
+            walks.trail.note_box(frame.time_s, detection.box, (columns, rows))
+        if detection.outline and not detection.drop:
+            reports += walks.see(detection.outline, detection.box, frame)
+        else:
+            reports += walks.skip(frame.time_s)
+        passage.note(
+            detection, detection.drop or (walks.fault if detection.outline else None), frame
+        )
+        passage.accounted |= bool(reports)
+        track.person_s = max(passage.moved_s, walks.walked_s)
+        if frame.time_s - passage.start_s > PAUSE_S:  # Someone who stays is not kept waiting for.
+            reports += self._account(followed)
         return reports
+
+    def _lose(self, followed: _Followed) -> list[Report]:
+        if not followed.passage.may_return:
+            return self._end(followed)
+        self._lost.append(followed)
+        sightings = followed.walks.flush()
+        followed.passage.accounted |= bool(sightings)
+        return [*sightings]
+
+    def _link(self, found: _Followed) -> list[Report]:
+        """Let a new track carry on the one lost track that it can be, and its walk if sure."""
+        earlier = [each for each in self._lost if found.passage.takes_over(each.passage)]
+        if len(earlier) != 1:
+            return []
+        [lost] = earlier
+        self._lost.remove(lost)
+        sure = found.passage.walks_on_from(lost.passage) and found.walks.carry_on(lost.walks)
+        sightings = [] if sure else lost.walks.finish()
+        lost.passage.accounted |= bool(sightings)
+        found.passage.absorb(lost.passage)
+        return [*sightings]
+
+    def _end(self, followed: _Followed) -> list[Report]:
+        sightings = followed.walks.finish()
+        followed.passage.accounted |= bool(sightings)
+        return [*sightings, *self._account(followed)]
+
+    def _account(self, followed: _Followed) -> list[Miss]:
+        """Return a miss for a person who has given neither that nor a walk."""
+        passage, source = followed.passage, self._source
+        if passage.accounted or not passage.is_person:
+            return []
+        reason = "low_frame_rate" if self._step_s > SLOWEST_FRAME_S else passage.reason()
+        passage.accounted = True
+        self._tally.misses[reason] += 1
+        times_s = passage.start_s, passage.end_s
+        where = source.camera, source.input, passage.box
+        when = self._utc(times_s[0]), self._utc(times_s[1])
+        offsets_s = (None, None) if source.kind == "live" else times_s
+        miss = Miss(followed.walks.new_id(), reason, *where, *when, *offsets_s)
+        return [replace(miss, course=followed.walks.trail.course(times_s, (-inf, inf)))]

@@ -1,10 +1,42 @@
 """Account for one person's time in view, so that nobody passes without a report."""
 
-from collections import Counter
+import math
+from collections import Counter, deque
 
+import numpy as np
+
+from gaitstream.gait.fragments import MAX_GAP_S
+from gaitstream.gait.heading import BRISK, RUNNING
 from gaitstream.gait.miss import MissReason
+from gaitstream.vision import boxes
 from gaitstream.vision.drops import Drop
-from gaitstream.vision.frame import Box
+from gaitstream.vision.figures import Figure, figure_of
+from gaitstream.vision.follower import Detection
+from gaitstream.vision.frame import Box, Frame, Series
+from gaitstream.vision.segmentation.framing import RIM
+from gaitstream.vision.segmentation.outline import Outline
+
+SAMPLE_S = 0.09
+"""How often an outline is asked whether it shows a person."""
+SURE_SAMPLE_S = 0.19
+"""And once the track is known to be a person."""
+FEWEST_FIGURES = 4
+PERSON_SHARE = 0.5
+"""A person's track shows a person at least that often, and in this share of its latest outlines."""
+LATEST = 15
+"""Samples: one and a half seconds or more."""
+TRAVEL = 0.3
+"""Body heights that a person must have moved. Someone who sways or waves on the spot moves less."""
+SOMETIMES, FAR = 0.18, 1.2
+"""A smaller share will do for an upper body or a sideways one that moves this many lengths."""
+STEADY = 0.4
+"""A figure whose area changes by a larger share between two samples is not the same figure."""
+LINK_S = 2.0
+"""How long a track that is lost in mid-picture waits to be found again, as behind a pillar."""
+SAME_HEIGHT, SAME_PACE, SAME_PLACE = 0.1, 0.35, 0.4
+"""In shares of height and pace, and in body heights: what one walker changes while unseen."""
+MOSTLY = 0.4
+"""Share of a track's figures from which one kind of them is the reason for a miss."""
 
 REASONS: dict[Drop, MissReason] = {
     Drop.TOO_SMALL: "too_small",
@@ -15,24 +47,182 @@ REASONS: dict[Drop, MissReason] = {
     Drop.SHAPE: "poor_outline",
     Drop.STANDING: "not_walking",
     Drop.NOT_WALKING: "not_walking",
+    Drop.TOO_FAST: "too_fast",
     Drop.SHORT: "too_brief",
 }
 
 
 class Passage:
-    """What became of one track's frames."""
+    """What one track showed, and any earlier tracks of the same person."""
 
     def __init__(self, time_s: float, box: Box) -> None:
         self.start_s = self.end_s = time_s
         self.box = box
-        self._drops = Counter[Drop]()
+        """Where it was tallest, as a person."""
+        self.is_person = False
+        self.person_s = -math.inf
+        """When it last looked like one."""
+        self.moved_s = -math.inf
+        """When it last did so while moving, once it was known to be one."""
+        self.accounted = False
+        """It has given a walk or a miss."""
+        self.linked = False
+        """It has taken over from an earlier track."""
+        self._previous: Outline | None = None
+        self._travel, self._samples = np.zeros(3), 0
+        self._first_box = self._last_box = box
+        self._drops, self._figures = Counter[Drop](), Counter[Figure]()
+        self._latest: deque[Figure] = deque(maxlen=LATEST)
+        self._places: deque[tuple[float, float, float, float]] = deque(maxlen=8 * LATEST)
+        """Time, centre, top and bottom of the outlines that showed a person."""
+        self._sampled_s = self._merged_s = -math.inf
+        self._from_below = self._leaving = False
 
-    def note(self, time_s: float, box: Box, whole: bool, drop: Drop | None) -> None:
-        self.end_s = time_s
-        if whole:
-            self.box = box
-        if drop in REASONS and drop != Drop.AT_SIDE:
-            self._drops[drop] += 1
+    def note(self, detection: Detection, drop: Drop | None, frame: Frame) -> None:
+        """Take one frame. `drop` is why it gave no cycle, if that is known."""
+        box, outline, (rows, columns) = detection.box, detection.outline, frame.luma.shape
+        if frame.time_s == self.start_s:
+            self._from_below = rows - box[3] < RIM * rows < box[1]
+        if drop in REASONS or outline:
+            self._drops[drop or Drop.SHORT] += 1
+        if drop == Drop.MERGED:
+            self._merged_s = frame.time_s
+        if outline or drop:
+            self.end_s, self._last_box = frame.time_s, detection.track.box
+        ahead = detection.track.expected(frame.time_s + 0.2)
+        self._leaving = ahead[0] <= 0 or ahead[2] >= columns or ahead[1] >= rows - boxes.height(box)
+        due_s = self._sampled_s + (SURE_SAMPLE_S if self.is_person else SAMPLE_S)
+        if outline and frame.time_s >= due_s and self._sample(outline):
+            inside = max(box[0], 0), max(box[1], 0), min(box[2], columns), min(box[3], rows)
+            self.box = (
+                max(self.box, inside, key=boxes.height) if self._figures.total() > 1 else inside
+            )
+        if self.is_person and detection.track.moves:
+            self.moved_s = self.person_s
+
+    def _sample(self, outline: Outline) -> bool:
+        follows = self._sampled_s == self.person_s
+        self._sampled_s, figure = outline.time_s, figure_of(outline.mask)
+        self._latest.append(figure)
+        self._samples += 1
+        if figure == Figure.THING:
+            return False
+        if self._previous and (follows or outline.time_s - self.person_s < MAX_GAP_S):
+            # What lies on its side and moves along its own length is a boat or a car.
+            axes = (0, 1, 0) if figure == Figure.SIDEWAYS else (1, 1, 1)
+            self._travel += _movement(self._previous, outline) * axes
+        self._figures[figure] += 1
+        self._previous, self.person_s = outline, outline.time_s
+        self._places.append((outline.time_s, outline.centre, outline.top, outline.bottom))
+        shown = len(self._latest) - self._latest.count(Figure.THING)
+        if shown >= max(FEWEST_FIGURES, PERSON_SHARE * len(self._latest)):
+            self.is_person |= bool(np.linalg.norm(self._travel) > TRAVEL) or self._came_in()
+        self.is_person |= self._crossed(figure)
+        return True
+
+    def _crossed(self, figure: Figure) -> bool:
+        """Say whether a hard figure, which only some poses show, has gone a long way broadside."""
+        if (
+            self._figures[figure] < max(FEWEST_FIGURES, SOMETIMES * self._samples)
+            or not self._previous
+        ):
+            return False
+        across, down, _ = np.ptp(np.array(self._places)[:, 1:], axis=0)
+        way = {Figure.UPPER_BODY: across, Figure.SIDEWAYS: down}.get(figure, 0)
+        return bool(way > FAR * _length(self._previous))
+
+    def _came_in(self) -> bool:
+        """Say whether it came in from under the camera, and now stands whole."""
+        first, last = (
+            np.reshape(box, (2, 2)).mean(axis=0) for box in (self._first_box, self._last_box)
+        )
+        moved = np.linalg.norm(last - first) > TRAVEL * boxes.height(self._last_box)
+        return bool(
+            self._from_below and moved and self._latest.count(Figure.WHOLE) >= FEWEST_FIGURES
+        )
+
+    @property
+    def may_return(self) -> bool:
+        """It looked like a person, and was lost in mid-picture."""
+        return len(self._places) >= 2 and not self._leaving
+
+    @property
+    def settled(self) -> bool:
+        """It has looked like a person for long enough to show its pace."""
+        return len(self._places) >= FEWEST_FIGURES
+
+    def takes_over(self, earlier: "Passage") -> bool:
+        """Say whether this track began about where and when `earlier` was lost."""
+        if self.linked or not self.settled or abs(self.start_s - earlier.end_s) > LINK_S:
+            return False
+        reach = 0.5 * (earlier._places[-1][3] - earlier._places[-1][2])
+        near = boxes.shared(self._first_box, boxes.grown(earlier._last_box, reach, reach))
+        return bool(near) or self.walks_on_from(earlier)
+
+    def walks_on_from(self, earlier: "Passage") -> bool:
+        """Say whether path, pace and height leave no doubt that it is the same walker."""
+        if min(len(self._places), len(earlier._places)) < 3 or earlier._was_merged():
+            return False
+        before, after = np.array(earlier._places)[-6:], np.array(self._places)[:6]
+        heights = [np.median(each[:, 3] - each[:, 2]) for each in (before, after)]
+        paces = [np.polyfit(each[:, 0] - each[0, 0], each[:, 1], 1)[0] for each in (before, after)]
+        later_s, right, down, _ = (after.mean(axis=0) - before.mean(axis=0)) / [
+            1,
+            *[heights[0]] * 3,
+        ]
+        pace = np.mean(paces) / heights[0]
+        return bool(
+            abs(pace) > BRISK
+            and abs(heights[1] / heights[0] - 1) < SAME_HEIGHT
+            and abs(paces[1] - paces[0]) < SAME_PACE * max(np.abs(paces))
+            and abs(right - pace * later_s) < SAME_PLACE > 2 * abs(down)
+        )
+
+    def absorb(self, earlier: "Passage") -> None:
+        """Go on with an earlier track's account. After a merge, whose walk it gave is in doubt."""
+        self.linked, self.start_s = True, min(self.start_s, earlier.start_s)
+        self.is_person |= earlier.is_person
+        self.moved_s = max(self.moved_s, earlier.moved_s)
+        self.accounted |= earlier.accounted and not earlier._was_merged()
+        self._drops += earlier._drops
+        self._figures += earlier._figures
+
+    def _was_merged(self) -> bool:
+        return self.end_s - self._merged_s < SURE_SAMPLE_S
 
     def reason(self) -> MissReason:
-        return REASONS[max(self._drops, key=self._drops.__getitem__, default=Drop.SHORT)]
+        """Return what did most to keep it from giving a walk."""
+        drops = self._drops.copy()
+        drops[Drop.AT_SIDE] //= 8  # Everyone enters and leaves.
+        drops[Drop.SHORT] //= 3  # And no fault is known in the first second.
+        worst = max(+drops, key=drops.__getitem__, default=Drop.SHORT)
+        share = {kind: self._figures[kind] / max(self._figures.total(), 1) for kind in Figure}
+        if share[Figure.SIDEWAYS] > MOSTLY:
+            return "sideways"
+        if worst in (Drop.TOO_SMALL, Drop.HEAD_CUT, Drop.FEET_CUT):
+            return REASONS[worst]
+        if share[Figure.SEVERAL] > MOSTLY:
+            return "with_others"
+        if share[Figure.UPPER_BODY] > 2 * MOSTLY:
+            return "legs_hidden"
+        return "too_fast" if worst == Drop.SHORT and self._pace() > RUNNING else REASONS[worst]
+
+    def _pace(self) -> float:
+        """Return its speed across the picture, in body heights a second."""
+        if len(self._places) < 2:
+            return 0.0
+        time_s, centre, top, bottom = np.array(self._places).T
+        return float(np.ptp(centre) / np.ptp(time_s) / np.median(bottom - top))
+
+
+def _length(outline: Outline) -> float:
+    return float(max(outline.mask.shape[1] * outline.pixel_xy[0], outline.bottom - outline.top))
+
+
+def _movement(before: Outline, after: Outline) -> Series:
+    """Return how far a figure has moved across, down and nearer, in its own lengths."""
+    if not 1 - STEADY < after.area / before.area < 1 / (1 - STEADY):
+        return np.zeros(3)
+    length = _length(after)
+    top, bottom = after.top - before.top, after.bottom - before.bottom
+    return np.divide([after.centre - before.centre, (top + bottom) / 2, (bottom - top) / 2], length)

@@ -3,12 +3,21 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from gaitstream.extraction.passage import REASONS
 from gaitstream.gait.miss import EXPLANATIONS, MissReason
 from gaitstream.video.reading import Reading
 from gaitstream.vision.drops import Drop
 
 PASSING = frozenset({Drop.BLANK, Drop.AT_SIDE, Drop.OUTSIDE})
 """Every good walk has some of these, so they are the cause only if far ahead of the rest."""
+WITHOUT_PEOPLE = {
+    Drop.BLANK: "the masks are blank or all white, so save the person light on a dark ground",
+    Drop.DISTURBED: "the picture keeps going blank, so check the camera and its connection",
+    Drop.CROWD: "too much moves at once, so aim at a quieter spot or add `ignore`",
+    Drop.OUTSIDE: "all movement is outside the zone, so make `zone` hold people's feet",
+    Drop.TOO_SMALL: "all that moves is too small to be a person, so move closer or zoom in",
+}
+"""Causes for when no person was seen at all."""
 
 
 @dataclass(slots=True)
@@ -28,6 +37,10 @@ class Tally:
     """Frames left out, counted once for each track that they show."""
     misses: Counter[MissReason] = field(default_factory=Counter)
     """People who passed and gave no walk."""
+    repeated: float = 0.0
+    """The share of frames that only repeated the one before, while something moved."""
+    trusted: bool = False
+    """The source is ready-made masks, so whatever it shows is a person."""
 
     def main_drop(self) -> Drop | None:
         """Return the reason that did most harm."""
@@ -35,17 +48,18 @@ class Tally:
         return max(weights, key=weights.__getitem__, default=None)
 
     def why_nothing(self) -> str:
-        """Say in one line why there was no walk.
+        """Give the cause of there being no walk, and the next step, to follow a colon.
 
         >>> Tally(frames=50).why_nothing()
-        'nothing moved (50 frames, 0 with movement, 0 tracks, 0 silhouettes, 0 cycles)'
+        'nothing moved, so check that it shows someone walking past'
         """
+        drop = self.main_drop()
         if self.misses:
             return EXPLANATIONS[self.misses.most_common(1)[0][0]]
-        stages = (
-            f"{max(self.frames, self.reading.frames)} frames, {self.moving} with movement, "
-            f"{self.tracks} tracks, {self.silhouettes} silhouettes, {self.cycles} cycles"
+        if drop is None:
+            return "nothing moved, so check that it shows someone walking past"
+        if self.trusted and drop in REASONS:
+            return EXPLANATIONS[REASONS[drop]]
+        return WITHOUT_PEOPLE.get(
+            drop, "nobody was seen to pass; `gaitstream inspect` shows what moved"
         )
-        dropped = ", ".join(f"{count} {drop}" for drop, count in self.drops.most_common())
-        reason = self.main_drop() or "nothing moved"
-        return f"{reason} ({stages}{'; dropped: ' + dropped if dropped else ''})"

@@ -2,7 +2,9 @@
 
 from bisect import bisect_left
 from collections import Counter
+from dataclasses import replace
 
+from gaitstream.gait.fragments import MAX_GAP_S, Fragment, Fragments, spliced
 from gaitstream.gait.period import CLEAR_DIP, PATIENCE_S, TYPICAL_CYCLE_S, WINDOW_S, Rhythm
 from gaitstream.gait.tracklet import DetectedCycle, Tracklet
 from gaitstream.vision.drops import Drop
@@ -12,8 +14,6 @@ FIRST_TRY_S = 0.9
 """The shortest tracklet of frames in which one step can be seen to repeat."""
 RETRY_S = 0.15
 """How often to try again, and how much of a tracklet's start is given up when it is no walk."""
-MAX_GAP_S = 0.3
-"""A longer gap between frames ends a tracklet. This bridges one lost frame at 7 fps."""
 NEARLY_WHOLE = 0.8
 """Share of a cycle that is enough when the tracklet ends there."""
 WORTH_A_CYCLE = 0.2
@@ -38,6 +38,8 @@ class CycleDetector:
         self._next_try_s = 0.0
         self.fault: Drop | None = None
         """Why the latest frames were given up; None after a cycle."""
+        self.fragments = Fragments()
+        """Stretches of walking that were too short for a cycle."""
         self.promising = False
         """The track has moved and looked like a walker, though perhaps for under a cycle."""
 
@@ -135,9 +137,25 @@ class CycleDetector:
         count = min(count, len(self._outlines) - self._used)
         if count:
             self._drops[fault] += count
+        if fault in (Drop.SHORT, Drop.STANDING):
+            self.fragments.add(self._outlines[self._used : self._used + count])
         self._outlines, self._used = self._outlines[self._used + count :], 0
         self._period_s, self.fault = None, fault
         return []
+
+
+def pooled(fragments: list[Fragment], period_s: float | None) -> DetectedCycle | None:
+    """Return the cycle that fragments make. `period_s` is that of the walk's cycles, if it has any.
+
+    From the side, one step shows every pose, so that is enough to add to a walk.
+    """
+    if len(fragments) < (1 if period_s else 2) or len(outlines := spliced(fragments)) < MIN_FRAMES:
+        return None
+    span_s = _frame_s(outlines) * len(outlines)
+    if span_s < (period_s / 2 if period_s else NEARLY_WHOLE * TYPICAL_CYCLE_S):
+        return None
+    found = Tracklet(outlines).cycle(slice(None), period_s or TYPICAL_CYCLE_S, False, covered=0)
+    return None if isinstance(found, Drop) else replace(found, end_s=fragments[-1][-1].time_s)
 
 
 def _believed(rhythm: Rhythm, span_s: float, final: bool, doubted: bool) -> bool:

@@ -51,11 +51,15 @@ class Heading:
         return LONGEST_STEP / abs(self.right) if side_on else 0.0
 
     def turned_from(self, other: "Heading") -> bool:
-        """Say whether the two differ by more than 60 degrees."""
+        """Say whether the two differ by more than 60 degrees, or 90 if both are mostly in depth.
+
+        There a lost foot or a reflection is enough to swing the heading.
+        """
         if "unknown" in (self.direction, other.direction):
             return False
         a, b = (complex(each.right, DEPTH_WEIGHT * each.nearer) for each in (self, other))
-        return (a * b.conjugate()).real < 0.5 * abs(a) * abs(b)
+        cosine = 0.5 if max(abs(self.right), abs(other.right)) > BRISK else 0.0
+        return (a * b.conjugate()).real < cosine * abs(a) * abs(b)
 
 
 def heading_of(path: Trajectory) -> Heading:
@@ -74,7 +78,7 @@ def pace_fault(path: Trajectory, trusted: bool) -> Drop | None:
     if heading.direction == "unknown" and not trusted:
         return Drop.STANDING
     if abs(heading.right) > RUNNING and not trusted:
-        return Drop.NOT_WALKING
+        return Drop.TOO_FAST
     steady = _keeps_pace(path) and (trusted or _keeps_depth(path, heading))
     return None if steady else Drop.STANDING
 

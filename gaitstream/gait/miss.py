@@ -29,7 +29,7 @@ EXPLANATIONS: dict[MissReason, str] = {
     "feet_cut_off": "the person's feet are cut off, so tilt the camera down or move it back",
     "legs_hidden": "the person's legs are hidden, so aim at a stretch with nothing in front",
     "with_others": "people overlap in the picture, so aim at a spot where they pass one at a time",
-    "poor_outline": "the person does not stand out from the scene, so run `gaitstream inspect`",
+    "poor_outline": "the person's outline is unclear, so look at it with `gaitstream inspect`",
     "not_walking": "the person stands or turns, so aim at a straight stretch of the path",
     "too_brief": "the person is in view for under two steps, so cover at least 4 m of the path",
     "too_fast": "the person moves faster than a walk; if a file plays too fast, set `--fps`",
@@ -59,5 +59,8 @@ class Miss:
     @property
     def message(self) -> str:
         """The cause and the next step, as one sentence."""
-        text = EXPLANATIONS[self.reason]
-        return f"{text[0].upper()}{text[1:]}."
+        return sentence(EXPLANATIONS[self.reason])
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."

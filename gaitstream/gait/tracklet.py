@@ -1,19 +1,21 @@
 """A few seconds of one track's outlines with no gap, and the cycles that can be cut from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gaitstream.gait.heading import BRISK, Heading, heading_of, pace_fault
+from gaitstream.gait.occlusion import BEHIND_WALL, behind_things, behind_wall, spine_offsets
 from gaitstream.gait.period import Rhythm, legs_of, rhythm_of
+from gaitstream.gait.roll import levelled, roll_deg
 from gaitstream.gait.shape import COARSE, shape_fault
 from gaitstream.gait.walk import MAX_CYCLE_FRAMES, SIZE, Cycle
 from gaitstream.vision.drops import Drop
-from gaitstream.vision.frame import Plane
+from gaitstream.vision.frame import Mask, Plane
 from gaitstream.vision.segmentation.outline import Outline
-from gaitstream.vision.silhouette import normalise, trajectory_of
+from gaitstream.vision.silhouette import Trajectory, normalise, trajectory_of
 
 AREA_CHANGE = 0.35
 """A frame whose area is off by a larger share has lost half the body or gained something else."""
@@ -34,6 +36,16 @@ class DetectedCycle:
     end_s: float
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class _View:
+    """A tracklet stood upright, with coarse silhouettes from which what is `hidden` is blanked."""
+
+    outlines: list[Outline]
+    path: Trajectory
+    coarse: Plane
+    hidden: Mask | None
+
+
 class Tracklet:
     """Measures its outlines once. `trusted` ones are known to show a person."""
 
@@ -49,39 +61,63 @@ class Tracklet:
         """Return why these frames do not show one person walking straight on."""
         path = self._path[frames]
         return pace_fault(path, trusted) or shape_fault(
-            self._coarse[frames], heading_of(path), trusted
+            self._view.coarse[frames], heading_of(path), trusted
         )
 
     def rhythm(self) -> Rhythm | None:
         longest_step_s = heading_of(self._path).longest_step_s
-        return rhythm_of(legs_of(self._coarse), self._path.time_s, longest_step_s)
+        return rhythm_of(legs_of(self._view.coarse), self._path.time_s, longest_step_s)
 
-    def cycle(self, frames: slice, period_s: float, trusted: bool) -> DetectedCycle | Drop:
+    def cycle(
+        self, frames: slice, period_s: float, trusted: bool, covered: float = COVERED
+    ) -> DetectedCycle | Drop:
         """Return the cycle that these frames make, or why they make none."""
-        outlines, path, keep = self._outlines[frames], self._path[frames], self._sound(frames)
         if fault := self.fault(frames, trusted):
             return fault
+        outlines, path = self._view.outlines[frames], self._view.path[frames]
+        keep = _sound(outlines, path)
         if len(keep) < (1 if trusted else SOUND * len(outlines)):
             return Drop.SHAPE
-        if len(outlines) * np.median(np.diff(path.time_s)) < COVERED * period_s:
+        if len(outlines) * np.median(np.diff(path.time_s)) < covered * period_s:
             return Drop.SHORT
         if len(keep) > MAX_CYCLE_FRAMES:
             keep = keep[np.arange(MAX_CYCLE_FRAMES) * len(keep) // MAX_CYCLE_FRAMES]
-        silhouettes = normalise([outlines[index] for index in keep], path[keep], SIZE) > 127
-        heading, height = heading_of(path), float(np.median(path.height))
-        stride = abs(heading.right) * period_s
-        cycle = Cycle(silhouettes, outlines[0].time_s, period_s, height, stride)
-        return DetectedCycle(cycle, heading, outlines[-1].time_s)
+        kept, shown = [outlines[index] for index in keep], path[keep]
+        silhouettes, hidden = normalise(kept, shown, SIZE), self._view.hidden
+        height, stride = float(np.median(path.height)), abs(heading_of(path).right) * period_s
+        if hidden is not None:
+            hidden = hidden.repeat(2, axis=0).repeat(2, axis=1)
+        elif not trusted and behind_wall(silhouettes, shown, stride):
+            silhouettes = normalise(kept, replace(shown, height=shown.height / BEHIND_WALL), SIZE)
+            height, stride = height / BEHIND_WALL, stride * BEHIND_WALL
+            hidden = np.indices((SIZE, SIZE))[0] >= int(BEHIND_WALL * SIZE) - 2
+        visible = silhouettes > 127 if hidden is None else (silhouettes > 127) & ~hidden
+        cycle = Cycle(visible, outlines[0].time_s, period_s, height, stride, hidden)
+        return DetectedCycle(cycle, heading_of(self._path[frames]), outlines[-1].time_s)
 
     @cached_property
-    def _coarse(self) -> Plane:
-        return normalise(self._outlines, self._path, COARSE)
+    def _view(self) -> _View:
+        outlines, path = self._outlines, self._path
+        coarse = normalise(outlines, path, COARSE)
+        if path.precut:
+            return _View(outlines, path, coarse, None)
+        # Only a stride across the picture proves that what is left of a shape is a walker.
+        hidden = behind_things(coarse) if self.brisk else None
+        if hidden is not None:  # The thing has pulled the trunk's centre towards itself.
+            path = replace(path, centre=path.centre + spine_offsets(coarse) * path.height)
+            coarse = normalise(outlines, path, COARSE)
+            hidden = behind_things(coarse)
+        elif degrees := roll_deg(coarse, heading_of(path)):
+            outlines = [levelled(outline, degrees) for outline in outlines]
+            path = trajectory_of(outlines)
+            coarse = normalise(outlines, path, COARSE)
+        return _View(outlines, path, coarse if hidden is None else coarse * ~hidden, hidden)
 
-    def _sound(self, frames: slice) -> NDArray[np.intp]:
-        outlines, height = self._outlines[frames], self._path.height[frames]
-        if self._path.precut:
-            return np.arange(len(outlines))
-        fill = np.array([outline.area for outline in outlines]) / height**2
-        gain = np.array([outline.bottom - outline.top for outline in outlines]) / height - 1
-        usual = np.sort(fill)[len(fill) // 2]
-        return np.flatnonzero((np.abs(fill / usual - 1) <= AREA_CHANGE) & (gain <= HEIGHT_GAIN))
+
+def _sound(outlines: list[Outline], path: Trajectory) -> NDArray[np.intp]:
+    if path.precut:
+        return np.arange(len(outlines))
+    fill = np.array([outline.area for outline in outlines]) / path.height**2
+    gain = np.array([outline.bottom - outline.top for outline in outlines]) / path.height - 1
+    usual = np.sort(fill)[len(fill) // 2]
+    return np.flatnonzero((np.abs(fill / usual - 1) <= AREA_CHANGE) & (gain <= HEIGHT_GAIN))

@@ -2,7 +2,6 @@
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -11,13 +10,12 @@ from gaitstream.extraction.tally import Tally
 from gaitstream.gait.cycles import MIN_FRAMES
 from gaitstream.gait.sighting import Sighting
 from gaitstream.inspection.annotate import annotated
+from gaitstream.inspection.people import People
+from gaitstream.inspection.spread import Spread
 from gaitstream.settings.camera import ViewOptions
-from gaitstream.vision import boxes
 from gaitstream.vision.drops import Drop
 from gaitstream.vision.frame import Frame, Plane
 from gaitstream.vision.segmentation.outline import Outline
-
-T = TypeVar("T")
 
 TRAILS = 8
 """Tracks that fit on one contact sheet."""
@@ -27,31 +25,6 @@ GONE_S = 3.0
 """A track that has not been heard of for this long has ended."""
 VIEW_PX = 640
 """The longer side of each whole frame on the sheet."""
-
-
-class Spread(Generic[T]):
-    """Keeps evenly spaced items from a stream of unknown length.
-
-    >>> spread = Spread[int](3)
-    >>> for number in range(100):
-    ...     if spread.wants_next():
-    ...         spread.add(number)
-    >>> spread.items
-    [0, 32, 64, 96]
-    """
-
-    def __init__(self, least: int) -> None:
-        self._least, self._step, self._offered = least, 1, 0
-        self.items: list[T] = []
-
-    def wants_next(self) -> bool:
-        self._offered += 1
-        return (self._offered - 1) % self._step == 0
-
-    def add(self, item: T) -> None:
-        self.items.append(item)
-        if len(self.items) > 2 * self._least:
-            self.items, self._step = self.items[::2], 2 * self._step
 
 
 @dataclass(slots=True)
@@ -66,8 +39,10 @@ class Trail:
     sighting: Sighting | None = None
     """The latest, if it walked."""
 
-    def interest(self) -> tuple[bool, int, int]:
-        return self.sighting is not None, len(self.outlines), self.drops.total()
+    person: bool = False
+
+    def interest(self) -> tuple[bool, bool, int, int]:
+        return self.sighting is not None, self.person, len(self.outlines), self.drops.total()
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +55,9 @@ class WalkFacts:
     height_px: int
     period_s: float
     alone: bool
+    legs_hidden: bool
+    partly_hidden: bool
+    """By something that came along, or by whatever hid the legs."""
 
 
 class Record:
@@ -94,13 +72,17 @@ class Record:
         self.views = Spread[Plane](4)
         """Annotated frames in which something was followed."""
         self.first_view: Plane | None = None
-        self.heights = Spread[int](200)
-        """Of the tallest track in a frame."""
+        self.people = People()
         self.size = (0, 0)
         self.seconds = 0.0
 
     @property
     def fps(self) -> float:
+        """The true rate: repeated frames do not count."""
+        return self.stated_fps * (1 - self.tally.repeated)
+
+    @property
+    def stated_fps(self) -> float:
         return (self.tally.frames - 1) / self.seconds if self.seconds else 0.0
 
     @property
@@ -117,8 +99,7 @@ class Record:
         in_view = any(seen.outline or seen.drop not in (None, Drop.AT_SIDE) for seen in tracks)
         if in_view and self.views.wants_next():
             self.views.add(annotated(frame, tracks, self._options, VIEW_PX))
-        if tracks and self.heights.wants_next():
-            self.heights.add(max(boxes.height(seen.box_xyxy) for seen in tracks))
+        self.people.see(tracks)
         for seen in tracks:
             self._follow(seen, frame.time_s)
 
@@ -127,6 +108,7 @@ class Record:
             trail.sighting = sighting
         if sighting.last:
             cycles = sighting.walk.cycles
+            hidden = [cycle.hidden for cycle in cycles if cycle.hidden is not None]
             facts = WalkFacts(
                 start_s=round(
                     cycles[0].start_s if sighting.start_s is None else sighting.start_s, 2
@@ -136,6 +118,8 @@ class Record:
                 height_px=round(float(np.median([cycle.height_px for cycle in cycles]))),
                 period_s=round(float(np.median([cycle.period_s for cycle in cycles])), 2),
                 alone=sighting.alone,
+                legs_hidden=any(mask[-1].all() for mask in hidden),
+                partly_hidden=bool(hidden),
             )
             self.walks.append(facts)
 
@@ -145,7 +129,7 @@ class Record:
             self._trails[seen.number] = Trail(seen.number, time_s)
         self._numbers[seen.track] = seen.number
         trail = self._trails[seen.number]
-        trail.last_s = time_s
+        trail.last_s, trail.person = time_s, seen.person
         if seen.outline:
             trail.outlines.append(seen.outline)
         if seen.drop:

@@ -12,6 +12,7 @@ from gaitstream.extraction.extractor import Observation
 from gaitstream.extraction.pipeline import extract
 from gaitstream.inspection.advice import advise
 from gaitstream.inspection.movie import Movie
+from gaitstream.inspection.people import HIGHEST_M
 from gaitstream.inspection.record import Record
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
@@ -19,6 +20,8 @@ from gaitstream.vision.frame import Frame
 
 LISTED_WALKS = 20
 """More would push the advice off the screen. The JSON has them all."""
+PADDED = 0.1
+"""Share of repeated frames from which the stated rate is shown beside the true one."""
 
 
 def watch(
@@ -63,6 +66,10 @@ def facts(record: Record) -> dict[str, Any]:
         "width": record.size[0],
         "height": record.size[1],
         "fps": round(record.fps, 2),
+        "stated_fps": round(record.stated_fps, 2),
+        "camera_height_m": record.people.camera_height_m,
+        "poor_outlines": round(record.people.poor_share, 2),
+        "missed": dict(tally.misses.most_common()),
         "seconds": round(record.seconds, 2),
         "stages": _stages(record),
         "dropped": {str(drop): count for drop, count in tally.drops.most_common()},
@@ -75,7 +82,8 @@ def facts(record: Record) -> dict[str, Any]:
 def headline(source: Source, record: Record) -> str:
     width, height = record.size
     name = str(source).encode(errors="replace").decode()
-    return f"{name}: {width}x{height}, {record.fps:.1f} fps, {record.seconds:.1f} s"
+    padded = f" (repeated up to {record.stated_fps:.0f})" if record.tally.repeated > PADDED else ""
+    return f"{name}: {width}x{height}, {record.fps:.1f} fps{padded}, {record.seconds:.1f} s"
 
 
 def summary(record: Record) -> list[str]:
@@ -87,9 +95,17 @@ def summary(record: Record) -> list[str]:
         "Stages:  " + ", ".join(f"{stage} {n}" for stage, n in _stages(record).items()),
         "Dropped: " + (", ".join(dropped) or "nothing"),
     ]
+    if tally.misses:
+        lines.append("Missed:  " + ", ".join(f"{n} {why}" for why, n in tally.misses.most_common()))
+    if (height_m := record.people.camera_height_m) is not None:
+        about = "about" if height_m < HIGHEST_M else "looking steeply down, or over"
+        lines.append(f"Camera:  {about} {height_m:g} m above the floor")
+    elif tally.walks:
+        lines.append("Camera:  height unknown until someone walks nearer or further away")
     lines += [
         f"Walk:    at {walk.start_s:.1f} s, direction {walk.direction}, {walk.height_px} px tall, "
         f"{walk.cycles} x {walk.period_s:.2f} s{'' if walk.alone else ', with others in view'}"
+        + (", legs hidden" if walk.legs_hidden else ", partly hidden" * walk.partly_hidden)
         for walk in record.walks[:LISTED_WALKS]
     ]
     if len(record.walks) > LISTED_WALKS:

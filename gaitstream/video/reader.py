@@ -123,6 +123,7 @@ class Video:
             started = started or chunk.packet.is_keyframe or index >= MAX_PACKETS_BEFORE_KEY
             self.reading.awaits_keyframe = not (chunk.packet.is_keyframe or keyed)
             keyed = not self.reading.awaits_keyframe
+            self.reading.before_keyframe += not keyed
             if started:
                 yield chunk
 

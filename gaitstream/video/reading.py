@@ -23,6 +23,8 @@ class Reading:
     """Files in a folder that are not pictures."""
     awaits_keyframe: bool = False
     """Frames are coming, but none yet that can be decoded by itself."""
+    before_keyframe: int = 0
+    """Frames that came meanwhile."""
     done: float = 0.0
     """The share of a file or folder that has been read."""
     files: int = 1

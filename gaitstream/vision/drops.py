@@ -16,4 +16,5 @@ class Drop(StrEnum):
     SHAPE = "not shaped like one person"
     STANDING = "standing or turning"
     NOT_WALKING = "not walking"
+    TOO_FAST = "faster than a walk"
     SHORT = "under one cycle"

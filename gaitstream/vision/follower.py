@@ -18,19 +18,19 @@ MAX_WALKERS = 16
 """With more bodies in view they hide each other, and the frame is skipped to bound its cost."""
 MIN_FRAME_S = 0.024
 """Frames closer than this add nothing, so 50 and 60 fps video is cut out at half its rate."""
+GLIMPSE_S = 0.19
+"""How often a blob that can give no gait is cut out, to tell whether it is a person."""
 SEARCH_S = 0.095
 """How often a large picture is searched. In that time a walker stays within the cut's margin."""
 LARGE_PIXELS = 300_000
 """480p and up, where a search costs enough to be worth saving."""
 STAND_S = 120.0
 """How long a walker may stand before becoming background, as a chair that they left must."""
-MOVING = 0.05
-"""Body heights a second from which a track with no cycle yet is kept out of the background."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Detection:
-    """One track in one frame: its outline, or why it has none, or neither if it was not seen."""
+    """One track in one frame. Its outline, if it has one, shows a gait unless there is a drop."""
 
     track: Track
     box: Box
@@ -99,17 +99,18 @@ class Follower:
         elif track.seen_s == self._searched_s:
             watched = self._zones.watches(box, frame.luma.shape)
             drop = framing.box_fault(box, frame) if watched else Drop.OUTSIDE
-            if drop is None and frame.time_s - track.outlined_s >= MIN_FRAME_S:
-                outline, drop = framing.whole_outline(self._segment(frame, box), box, frame)
-        if outline:
-            track.outlined_s = frame.time_s
+            waited_s = frame.time_s - track.cut_s
+            glimpse = drop in (Drop.TOO_SMALL, Drop.SHAPE) and waited_s >= GLIMPSE_S and track.moves
+            if glimpse or (drop is None and waited_s >= MIN_FRAME_S):
+                cutout, track.cut_s = self._segment(frame, box), frame.time_s
+                box, outline = cutout.box or box, cutout.outline(frame.time_s)
+                drop = track.fault = drop or framing.outline_fault(outline, box, frame, track.fault)
         if drop:
             self._drops[drop] += 1
         return Detection(track, box, outline, drop)
 
 
 def _may_be_person(track: Track, frame: Frame) -> bool:
-    return frame.time_s - track.walked_s < STAND_S or (
-        abs(complex(*track.velocity)) > MOVING * track.height
-        and boxes.width(track.box) < framing.WIDEST * track.height
+    return frame.time_s - track.person_s < STAND_S or (
+        track.moves and boxes.width(track.box) < framing.WIDEST * track.height
     )

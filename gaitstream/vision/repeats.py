@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 
 import cv2
+import numpy as np
 
 from gaitstream.vision import boxes
 from gaitstream.vision.filters import smooth
 from gaitstream.vision.frame import Box, Frame
-from gaitstream.vision.grid import Grid, Image
+from gaitstream.vision.grid import Image
 
 POINTS = 1200
 """Read from the tracked bodies, which are what must change."""
@@ -24,31 +25,35 @@ class Repeats:
     """Compares each frame with the last that was not a repeat."""
 
     def __init__(self) -> None:
-        self._last: tuple[Grid, Image] | None = None
+        self._last: tuple[tuple[slice, slice], Image] | None = None
         self._last_s, self._change = -math.inf, 0.0
+        self._shape: tuple[int, ...] = ()
         self._pending = 0
-        self.fresh = self.repeated = 0
-        """Frames of each kind, counted only while something clearly moves."""
+        self._fresh = self._repeated = 0
+
+    @property
+    def share(self) -> float:
+        """Of the frames in which something clearly moved, how many were repeats."""
+        return self._repeated / max(self._fresh + self._repeated, 1)
 
     def is_repeat(self, frame: Frame, bodies: Sequence[Box]) -> bool:
         change = 0.0
-        if self._last and bodies:
-            grid, before = self._last
-            change = cv2.norm(_points(frame, grid), before, cv2.NORM_INF)
+        if self._last and bodies and frame.luma.shape == self._shape:
+            points, before = self._last
+            change = cv2.norm(smooth(frame.luma[points]), before, cv2.NORM_INF)
             lately = frame.time_s - self._last_s < LONGEST_S
             if lately and self._change > CLEAR and change < FAINT * self._change:
                 self._pending += 1
                 return True
         if change > CLEAR:
-            self.fresh += 1
-            self.repeated += self._pending
+            self._fresh += 1
+            self._repeated += self._pending
         self._last, self._last_s, self._change, self._pending = None, frame.time_s, change, 0
+        self._shape = frame.luma.shape
         if bodies:
-            region = boxes.union(bodies)
-            grid = Grid.over(region, max((boxes.area(region) / POINTS) ** 0.5, 1))
-            self._last = grid, _points(frame, grid)
+            left, top, right, bottom = (max(side, 0) for side in boxes.union(bodies))
+            step = int(((right - left) * (bottom - top) / POINTS) ** 0.5) + 1
+            points = np.s_[top:bottom:step, left:right:step]
+            if frame.luma[points].size:
+                self._last = points, smooth(frame.luma[points])
         return False
-
-
-def _points(frame: Frame, grid: Grid) -> Image:
-    return smooth(grid.sample([frame.luma])[0])

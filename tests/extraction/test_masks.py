@@ -100,12 +100,12 @@ def test_blank_masks_are_skipped_and_counted_once(precut, fill):
 
 @pytest.mark.parametrize(
     ("frames", "reason"),
-    [(slice(0), "nothing moved"), (slice(12), "under one cycle"), ([3] * 75, "not walking")],
+    [(slice(0), "nothing moved"), (slice(12), "under two steps"), ([3] * 75, "stands")],
 )
 def test_masks_with_no_walk_say_why(precut, frames, reason):
     tally = Tally()
     assert walks_from_masks(precut[frames], tally=tally) == []
-    assert tally.why_nothing().startswith(reason)
+    assert reason in tally.why_nothing()
 
 
 @pytest.mark.filterwarnings("error")

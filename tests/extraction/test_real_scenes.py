@@ -1,6 +1,6 @@
 """Tracking and the walking check on real recordings. Run with -s to see the figures."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -13,12 +13,19 @@ from tests.extraction.walks import finals
 from tests.support.needs import data_set
 
 PETS_FPS = 7
+VISITS_S = ((5, 21), (22, 46), (50, 71), (74, 88), (92, 121), (122, 137))
+"""When each person is in one-by-one.mp4, model-labelled from every twentieth frame."""
 INSIDE = 0.4
 """A frame shows a second person when this share of their box lies in the silhouette's."""
 
 
-def sightings_of(path, observer=None):
-    return extract(source_from(str(path), Settings()), Settings(), observer=observer)
+def sightings_of(path, **options):
+    return extract(source_from(str(path), Settings()), Settings(), **options)
+
+
+def reports_of(path):
+    misses = []
+    return finals(sightings_of(path, on_miss=misses.append)) + misses
 
 
 def people_in(outline, labels):
@@ -35,34 +42,56 @@ def people_in(outline, labels):
 def test_pets_cycles_show_one_person_each():
     scenes = data_set("scenes")
     truth = np.loadtxt(scenes / "PETS-S2L1-boxes.csv", delimiter=",", skiprows=1)
-    shown, numbers = defaultdict(list), {}
+    shown, nearest, misses = defaultdict(list), defaultdict(Counter), []
+
+    numbers = {}
 
     def observer(frame, tracks):
         labels = truth[truth[:, 0] == round(frame.time_s * PETS_FPS)]
         for seen in tracks:
-            numbers[seen.track] = seen.number
             if seen.outline:
-                shown[seen.number].append((frame.time_s, people_in(seen.outline, labels)))
+                people = people_in(seen.outline, labels)
+                shown[seen.number].append((frame.time_s, people))
+                nearest[seen.track].update(people)
+            numbers[seen.track] = seen.number
 
-    cycles = []
-    for sighting in list(sightings_of(scenes / "PETS-S2L1.mp4", observer)):
+    cycles, counted = [], set()
+    sightings = list(
+        sightings_of(scenes / "PETS-S2L1.mp4", observer=observer, on_miss=misses.append)
+    )
+    for sighting in sightings:
         if not sighting.last:
-            start_s = sighting.walk.cycles[-1].start_s
-            frames = shown[numbers[sighting.track]]
-            cycles.append({p for t, ps in frames if start_s <= t <= sighting.end_s for p in ps})
+            [cycle] = [each for each in sighting.walk.cycles if each not in counted]
+            counted.add(cycle)
+            frames, span_s = shown[numbers[sighting.track]], cycle.period_s - 0.5 / PETS_FPS
+            cycles.append({p for t, ps in frames if 0 <= t - cycle.start_s < span_s for p in ps})
     mixed, people = sum(len(each) > 1 for each in cycles), set().union(*cycles)
     print(f"\nPETS-S2L1: {mixed} of {len(cycles)} cycles show more than one person;", end=" ")
     print(f"{len(people)} of {len(set(truth[:, 1]))} people have a cycle")
+    reports = finals(sightings) + misses
+    reported = {who for each in reports for who, _ in nearest[each.track].most_common(1)}
+    print(f"{len(reported)} are the subject of one of {len(reports)} reports")
+    assert len(reported) >= 0.94 * len(set(truth[:, 1]))
     assert len(cycles) >= 120
     assert sum(not each for each in cycles) < 0.1 * len(cycles)
     assert mixed < 0.02 * len(cycles)
 
 
-def test_no_walk_where_nobody_walks():
-    paths = sorted(data_set("no-walker").glob("*.mp4"))
-    walks = {path.name: len(finals(sightings_of(path))) for path in paths}
-    print(f"\nWalks with nobody walking: {walks}")
-    assert set(walks.values()) == {0}
+def test_no_report_where_nobody_walks():
+    reports = {
+        path.name: len(reports_of(path)) for path in sorted(data_set("no-walker").glob("*.mp4"))
+    }
+    print(f"\nReports with nobody walking: {reports}")
+    assert len(reports) >= 5
+    assert not any(reports.values())
+
+
+def test_everyone_who_comes_stands_and_goes_is_reported():
+    reports = reports_of(data_set("scenes") / "one-by-one.mp4")
+    print(f"\none-by-one: {len(reports)} reports for {len(VISITS_S)} people")
+    for start_s, end_s in VISITS_S:
+        assert any(start_s < (each.start_s + each.end_s) / 2 < end_s for each in reports)
+    assert len(reports) <= len(VISITS_S) + 2
 
 
 def test_each_casia_a_recording_is_one_walk():

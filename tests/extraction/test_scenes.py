@@ -100,12 +100,12 @@ def test_no_cycle_spans_a_u_turn(tmp_path):
     assert {who(cycle) for walk in (out, back) for cycle in walk.walk.cycles} == {SLIM}
 
 
-def test_standing_gives_nothing_and_walking_on_gives_a_second_walk(tmp_path):
+def test_standing_gives_nothing_and_the_walk_goes_on_after_it(tmp_path):
     sightings, tally = run(tmp_path, Passage(STOUT, pause_s=(3.0, 30.0)), fps=10)
-    first, second = finals(sightings)
-    assert first.end_s <= 4.0 + 0.15
-    assert 34.0 - 0.15 <= second.start_s < 35.0
-    assert {who(cycle) for cycle in second.walk.cycles} == {STOUT}
+    [walk] = finals(sightings)
+    assert walk.start_s < 3.0 < 35.0 < walk.end_s
+    assert not [each for each in sightings if 4.0 + 0.15 < each.end_s < 34.0]
+    assert {who(cycle) for cycle in walk.walk.cycles} == {STOUT}
     assert tally.drops[Drop.STANDING] > 250
 
 
@@ -186,22 +186,7 @@ def test_what_does_not_walk_gives_nothing(tmp_path, thing):
     sightings, tally = sightings_in(tmp_path, frames)
     assert sightings == []
     assert tally.moving or tally.drops
-
-
-@pytest.mark.parametrize(
-    ("passage", "seconds", "reason"),
-    [
-        (Passage(SLIM, height=0.15), 6, "too small"),
-        (Passage(SLIM, floor=1.15), None, "feet cut off"),
-        (Passage(SLIM, floor=0.48), None, "head cut off"),
-        (Passage(SLIM, start_s=3), 4.2, "under one cycle"),
-    ],
-)
-def test_a_clip_that_yields_nothing_says_why(tmp_path, passage, seconds, reason):
-    sightings, tally = run(tmp_path, passage, seconds=seconds)
-    assert sightings == []
-    assert tally.why_nothing().startswith(reason)
-    assert "0 cycles" in tally.why_nothing()
+    assert not tally.misses or thing is dummy
 
 
 def test_only_feet_in_the_zone_count(tmp_path):

@@ -16,10 +16,12 @@ from gaitstream.inspection.report import watch
 from gaitstream.settings.root import Settings
 from gaitstream.synthetic.body import Person, silhouettes
 from gaitstream.synthetic.scene import Passage, Scene
-from gaitstream.synthetic.video import film
+from gaitstream.synthetic.video import film, write_video
 from gaitstream.video.source import source_from
+from tests.extraction.walks import approach
 from tests.support.command import gaitstream
 from tests.support.rtsp import USER, RtspServer
+from tests.vision import faults
 
 SIZE = (480, 200)
 
@@ -100,13 +102,64 @@ def test_it_stops_after_the_given_seconds(clip):
         (Scene(size=SIZE, seconds=2), "Nothing moved"),
         (Scene((Passage(Person(), height=0.15),), SIZE, seconds=6), "Walkers are too small"),
         (Scene((Passage(Person(), height=0.3),), (240, 200)), "Walkers are too small"),
-        (Scene((Passage(Person(), floor=1.15),), SIZE), "Feet are cut off"),
+        (
+            Scene((Passage(Person(), floor=1.15),), SIZE),
+            "1 of 1 gave no walk: the person's feet are cut off",
+        ),
         (Scene((Passage(Person()),), SIZE, fps=7), "The frame rate is too low at 7 fps"),
     ],
 )
 def test_advice_names_the_fault(tmp_path, scene, advice):
     [line] = advise(watched(film(tmp_path / "clip.mp4", scene))[0])
     assert line.startswith(advice)
+
+
+def advice_on(folder, frames):
+    record = watched(write_video(folder / "clip.mp4", frames))[0]
+    return record, " ".join(advise(record))
+
+
+def test_repeated_frames_do_not_count_towards_the_rate(tmp_path):
+    scene = Scene((Passage(Person()),), SIZE)
+    record, advice = advice_on(tmp_path, (scene.frame(n * 7 // 25 / 7) for n in range(170)))
+    assert (record.fps, record.stated_fps) == pytest.approx((7, 25), abs=0.5)
+    assert advice.startswith("The frame rate is too low at 7 fps")
+
+
+def test_hidden_legs_are_named(tmp_path):
+    wall = faults.in_front(np.s_[146:])
+    _, advice = advice_on(
+        tmp_path, (wall(f, 0) for f in Scene((Passage(Person()),), SIZE).frames())
+    )
+    assert "legs are hidden" in advice
+
+
+def test_specks_beside_a_near_walker_are_not_small_walkers(tmp_path):
+    frames = list(Scene((Passage(Person(), height=1.3, floor=1.4),), SIZE).frames())
+    for number, image in enumerate(frames[25:]):
+        for x in (30, 200, 400):
+            image[170:195, x + number // 3 % 9 :][:, :12] = 20
+    _, advice = advice_on(tmp_path, frames)
+    assert "feet are cut off" in advice
+    assert "too small" not in advice
+
+
+def test_a_placement_is_not_good_while_limbs_come_and_go(tmp_path):
+    scene = Scene((Passage(Person()),), SIZE)
+    frames = list(scene.frames())
+    for image in frames[::6]:
+        image[:75] = scene.background[:75]
+    record, advice = advice_on(tmp_path, frames)
+    assert record.walks
+    assert "outlines are poor" in advice
+
+
+def test_the_camera_s_height_comes_from_how_a_walker_grows(tmp_path):
+    empty, colours = Scene(size=(400, 300)), Passage(Person()).colours
+    frames = [empty.frame(index / 25) for index in range(200)]
+    for index, image in enumerate(frames[100:]):
+        approach(image, Person(), index / 25, 20, 7.0, colours)
+    assert advice_on(tmp_path, frames)[0].people.camera_height_m == pytest.approx(1.6, abs=0.3)
 
 
 def test_the_sheet_keeps_a_bounded_number_of_tracks(tmp_path):

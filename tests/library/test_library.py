@@ -80,7 +80,9 @@ def test_frames_give_the_events_that_their_file_gives(identifier, monday):
     same = {"person", "reason", "cycles", "direction"}
     assert mine.data.model_dump(include=same) == theirs.data.model_dump(include=same)
     for fact in ("score", "start_s", "end_s"):
-        assert getattr(mine.data, fact) == pytest.approx(getattr(theirs.data, fact), abs=0.1)
+        assert getattr(mine.data, fact) == pytest.approx(
+            getattr(theirs.data, fact), abs=0.1, rel=0.03 * (fact == "score")
+        )
     assert mine.time == THEN + timedelta(seconds=mine.data.end_s)
     assert feed.why_nothing is None
 

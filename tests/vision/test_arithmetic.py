@@ -6,37 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from gaitstream.synthetic import outline_trees
-from gaitstream.synthetic.stills import random_still
 from gaitstream.vision.background.adaptive import AdaptiveModel
 from gaitstream.vision.background.blobs import blobs_of
 from gaitstream.vision.background.reference import median_of
 from gaitstream.vision.frame import Frame
 from gaitstream.vision.grid import Grid
-from gaitstream.vision.segmentation import body
 from gaitstream.vision.segmentation.segmenters import segmenter_for
-from gaitstream.vision.segmentation.trees import DEPTH, Trees
 
 
 @given(arrays(np.uint8, st.tuples(st.integers(1, 9), st.just(2), st.just(3))))
 def test_the_median_is_the_upper_middle_value(planes):
     assert np.array_equal(median_of(list(planes)), np.sort(planes, axis=0)[len(planes) // 2])
-
-
-@given(st.integers(0, 2**32 - 1))
-def test_trees_agree_with_walking_them_pixel_by_pixel(seed):
-    rng = np.random.default_rng(seed)
-    cues = rng.integers(256, size=(5, 7), dtype=np.uint8)
-    asks, limits = (rng.integers(top, size=(3, DEPTH), dtype=np.uint8) for top in (5, 256))
-    leaves = rng.standard_normal((3, 2**DEPTH), np.float32)
-    expected = [
-        sum(
-            values[int("".join(str(int(answer)) for answer in pixel[ask] > limit), 2)]
-            for ask, limit, values in zip(asks, limits, leaves, strict=True)
-        )
-        for pixel in cues.T
-    ]
-    assert Trees(asks, limits, leaves).log_odds(cues) == pytest.approx(expected, abs=1e-5)
 
 
 @given(st.integers(1, 90), st.integers(1, 90), st.booleans(), st.integers(0, 2**32 - 1))
@@ -74,27 +54,3 @@ def test_pieces_join_into_bodies(pieces, bodies):
     for left, top, right, bottom in pieces:
         mask[top:bottom, left:right] = 1
     assert len(blobs_of(mask, Grid.over((0, 0, 100, 100), 1))) == bodies
-
-
-def error_on_new_stills():
-    """Return the median share of a body's area that is wrong."""
-    rng, errors = np.random.default_rng(99), []
-    for still in (random_still(rng) for _ in range(100)):
-        grid = body.detail_grid(still.box, still.cover.shape)
-        truth = grid.sample([still.cover])[0] > 0.5
-        seen, expected = grid.sample(still.seen), grid.sample(still.expected)
-        wrong = body.body_mask(seen, expected, grid.cells(still.box)) != truth
-        errors.append(wrong.sum() / truth.sum())
-    return np.median(errors)
-
-
-def test_the_shipped_trees_suit_the_present_cues():
-    assert error_on_new_stills() < 0.24  # About 0.19, and 0.33 with two cues swapped.
-
-
-def test_the_trees_can_be_rebuilt(monkeypatch):
-    rng = np.random.default_rng(0)
-    monkeypatch.setattr(outline_trees, "TREES", 4)
-    stages = outline_trees.fit_stages([random_still(rng) for _ in range(120)], rng)
-    monkeypatch.setattr(body, "_trees", lambda: stages)
-    assert error_on_new_stills() < 0.35

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from gaitstream.vision.background.blobs import blobs_of
+from gaitstream.vision.background.change import MIN_CONTRAST
 from gaitstream.vision.background.model import BackgroundModel, Movement
 from gaitstream.vision.background.scene import Comparison, SceneModel
 from gaitstream.vision.frame import Box, Frame
@@ -23,20 +24,20 @@ MAX_RELIGHTING = 30.0
 """Grey levels. A larger mean change of exposure between two updates is a switch of light."""
 SETTLE_S = 0.7
 """Lamps and exposure take about this long to settle after a switch."""
-RELEARN_S = 0.19
-"""How often the scene is taken anew meanwhile."""
+RELIGHT_S = 0.07
+"""How often the scene is relit meanwhile."""
 REMEMBER_S = 5.0
 """How long the scene from before is kept, in case it was a flash or a few broken frames."""
 
 
 class AdaptiveModel(BackgroundModel):
-    """Finds movement on a small image, and takes the scene anew when the light switches."""
+    """Finds movement on a small image, and relights its scene when the light changes."""
 
     def __init__(self) -> None:
         self._scene: SceneModel | None = None
         self._former: SceneModel | None = None
         self._changed_tiles = 0.0
-        self._switched_s = self._relearnt_s = -np.inf
+        self._switched_s = self._changed_s = self._relit_s = self._usable_s = -np.inf
 
     def prime(self, frames: Sequence[Frame]) -> None:
         first = [plane.shape for plane in planes_of(frames[0])]
@@ -47,15 +48,22 @@ class AdaptiveModel(BackgroundModel):
     def update(self, frame: Frame, protect: Sequence[Box] = ()) -> Movement:
         if self._scene is None or not self._scene.suits(frame):
             self._scene, self._former = SceneModel(planes_of(frame), frame.time_s), None
-        since_s = frame.time_s - self._switched_s
-        if since_s > REMEMBER_S:
+        if frame.time_s - self._switched_s > REMEMBER_S:
             self._former = None
-        comparison = None if since_s < SETTLE_S else self._scene.compare(frame)
-        if comparison is None or self._switched(comparison, self._changed_tiles):
-            comparison = self._recall(frame)
-        if comparison is None:
-            self._relearn(frame)
-            return Movement(disturbed=True)
+        comparison = self._scene.compare(frame)
+        if self._switched(comparison, self._changed_tiles):
+            if recalled := self._recall(frame):
+                comparison = recalled
+            elif _is_blank(comparison) and frame.time_s - self._usable_s < SETTLE_S:
+                return Movement(disturbed=True)
+            else:
+                self._changed_s = frame.time_s
+                comparison = self._relight(frame, protect)
+        elif self._scene.has_light_patch(comparison, protect):
+            self._changed_s = frame.time_s
+        if frame.time_s - self._relit_s >= RELIGHT_S and frame.time_s < self._changed_s + SETTLE_S:
+            comparison = self._relight(frame, protect)
+        self._usable_s = frame.time_s
         self._changed_tiles = _changed_tiles(comparison.change.changed)
         self._scene.accept(frame, comparison, protect)
         return Movement(blobs_of(comparison.change.solid, self._scene.grid))
@@ -89,16 +97,20 @@ class AdaptiveModel(BackgroundModel):
         """Go back to the scene from before the switch, if that fits again."""
         if self._former is None or self._switched(comparison := self._former.compare(frame), 0.0):
             return None
-        self._scene, self._former, self._switched_s = self._former, None, -np.inf
+        self._scene, self._former, self._changed_s = self._former, None, -np.inf
         return comparison
 
-    def _relearn(self, frame: Frame) -> None:
-        if frame.time_s - self._switched_s >= SETTLE_S:
-            self._former, self._switched_s = self._former or self._scene, frame.time_s
-        elif frame.time_s - self._relearnt_s < RELEARN_S:
-            return
-        self._scene = SceneModel(planes_of(frame), frame.time_s)
-        self._relearnt_s, self._changed_tiles = frame.time_s, 0.0
+    def _relight(self, frame: Frame, protect: Sequence[Box]) -> Comparison:
+        """Go on in the frame's light. Each try starts from the former scene, so errors pass."""
+        assert self._scene is not None
+        if self._former is None or frame.time_s - self._relit_s > SETTLE_S:
+            self._former, self._switched_s = self._scene, frame.time_s
+        self._scene, self._relit_s = self._former.relit(frame, protect, self._scene), frame.time_s
+        return self._scene.compare(frame)
+
+
+def _is_blank(comparison: Comparison) -> bool:
+    return bool(comparison.seen[0].std() < MIN_CONTRAST / 2)
 
 
 def _changed_tiles(changed: Image) -> float:

@@ -22,6 +22,10 @@ SHADOW_DEPTH = 0.5
 """Share of the scene's brightness that a soft shadow takes at most."""
 GLOW = 0.05
 """Share by which light thrown back from a walker brightens the scene."""
+RAINING = 0.004
+"""With this share of the picture in thin bright streaks, they are rain and are left out."""
+
+_STREAK = np.ones((1, 4), np.uint8)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,11 +46,15 @@ class Limits:
         self._any = noise + EDGE_SLACK * steepness(smooth(scene))
         self._edge = np.maximum(self._any, SHADOW_EDGE * scene)
         self._dark, self._bright = -SHADOW_DEPTH * scene, self._any + GLOW * scene
+        self._streak = 2 * self._any
         self._tint = largest(self._any, 2, 2)[::2, ::2] / TINT_WEIGHT
 
     def judge(self, seen: Samples, expected: Samples) -> Change:
         """Compare two small images."""
         raw = seen[0] - expected[0]
+        rain = cv2.min(cv2.morphologyEx(raw, cv2.MORPH_TOPHAT, _STREAK), np.maximum(raw, 0))
+        if np.count_nonzero(rain > self._streak) > RAINING * rain.size:
+            raw -= rain
         difference = smooth(raw)
         changed = np.abs(difference) > self._any
         sharp = largest((steepness(raw) > self._edge).view(np.uint8), 3, 3).view(np.bool_)

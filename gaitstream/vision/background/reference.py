@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from gaitstream.vision.filters import NEUTRAL
+from gaitstream.vision.background.lighting import BLACK
+from gaitstream.vision.filters import NEUTRAL, enlarged
 from gaitstream.vision.grid import STILL, Affine, Grid, Image, Samples, moved
 
 MAX_EXPOSURE_ERROR = 1.5
@@ -57,6 +58,19 @@ class Reference:
     def view(self, grid: Grid, alignment: Alignment) -> Samples:
         """Return what the camera would see at the grid's points if nobody were there."""
         return alignment.shown(grid.sample(self.planes, alignment.pose))
+
+    def behind(
+        self, planes: Sequence[Image], alignment: Alignment, gain: Image, covered: Image
+    ) -> list[Image]:
+        """Return a frame's planes with the reference, times `gain`, wherever they are `covered`."""
+        empty = []
+        for index, stored in enumerate(moved(self.planes, alignment.pose)):
+            zero, plane = np.float32(NEUTRAL if index else BLACK), planes[index].copy()
+            where = cv2.resize(covered, plane.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
+            lit = alignment.exposed(stored, index > 0)[where] - zero
+            plane[where] = (lit * enlarged(gain, plane.shape)[where] + zero).clip(0, 255).round()
+            empty.append(plane)
+        return empty
 
     def catch_up(self, alignment: Alignment) -> Alignment:
         """Take on a changed exposure or a far drift, and return what is left of `alignment`."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from gaitstream.vision.background import lighting
 from gaitstream.vision.background.change import MIN_CONTRAST, SIGMAS, Change, Limits
 from gaitstream.vision.background.reference import Alignment, Reference, median_of
 from gaitstream.vision.background.registration import Fit, Registration
@@ -25,6 +26,10 @@ NOISE_S = 4.0
 """Time constant of each pixel's noise, such as leaves and water."""
 SHADOW_REACH = 0.3
 """Share of a walker's height around them in which faint shadow would be learnt as scene."""
+STANDING = 0.15
+"""Someone stands if less than this share of their box changes from moment to moment."""
+MOSTLY_EXPLAINED = 0.25
+"""Share of the picture. If light leaves more unexplained, only tracks are taken for people."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -57,6 +62,7 @@ class SceneModel:
     @classmethod
     def from_frames(cls, frames: Sequence[Frame]) -> "SceneModel":
         """Take each pixel's median, once roughly and then with the camera's movement undone."""
+        frames = [_in_light_of(frames[0], frame) for frame in frames]
         rough = cls(_medians([planes_of(frame) for frame in frames]), frames[0].time_s)
         rough._sharpen(frames[0])
         fit, alignments = rough._fit, []
@@ -85,6 +91,40 @@ class SceneModel:
         alignment = self._reference.catch_up(comparison.fit.alignment)
         self._reference.learn(planes_of(frame), alignment.pose, 1, 1 - walkers)
         self._survey(alignment)
+
+    def has_light_patch(self, comparison: Comparison, protect: Sequence[Box]) -> bool:
+        """Say whether part of the frame differs only in how it is lit."""
+        return self._is_lit_unevenly(comparison) and lighting.has_patch(
+            comparison.seen[0], comparison.expected[0], 1 - self._outside(protect, SHADOW_REACH)
+        )
+
+    @staticmethod
+    def _is_lit_unevenly(comparison: Comparison) -> bool:
+        """A quick first test: enough has changed that is broader than a distant walker."""
+        changed = comparison.change.changed
+        return _share(changed) > lighting.PATCH < 2 * _share(smallest(changed, 19, 19))
+
+    def relit(self, frame: Frame, protect: Sequence[Box], latest: "SceneModel") -> "SceneModel":
+        """Return this scene in the frame's light. `latest` is the last one made from it, or itself.
+
+        It is the frame itself, except that behind people it is this scene times the gain nearby.
+        """
+        planes, people = planes_of(frame), 1 - self._outside(protect, 0.15)
+        seen, expected = self.grid.sample(planes[:1])[0], self._expected[0]
+        moving = (np.abs(smooth(seen - latest._earlier)) > MIN_CONTRAST).view(np.uint8)
+        standing = [box for box in protect if _share(moving[self.grid.cells(box)]) < STANDING]
+        # The hard edge of a patch of light stays where it is, while a walker's edges move.
+        covered = lighting.bodies(seen, expected, people, largest(moving, 7, 7))
+        covered |= 1 - self._outside(standing, 0)
+        if _share(covered) > MOSTLY_EXPLAINED:
+            covered &= people
+        gain = lighting.light_field(seen, expected, covered)
+        empty = self._reference.behind(planes, self._fit.alignment, gain, covered)
+        scene = SceneModel(empty, frame.time_s)
+        scene._variance, scene._earlier = self._variance * np.maximum(gain, 1), seen
+        scene._staleness.doubt(covered > people)
+        scene._survey(Alignment())
+        return scene
 
     def suits(self, frame: Frame) -> bool:
         """Say whether `frame` has the same size and planes."""
@@ -169,6 +209,24 @@ class SceneModel:
         self._registration = Registration(self._reference, self.grid, self._fit)
         self._expected = alignment.shown(self._fit.stored)
         self._limits = Limits(self._expected[0], self._variance)
+
+
+def _in_light_of(first: Frame, frame: Frame) -> Frame:
+    """Undo any change of light since the first frame."""
+    grid = small_grid(frame.luma.shape)
+    seen, before = grid.sample([first.luma])[0], grid.sample([frame.luma])[0]
+    nobody = np.zeros(seen.shape, np.uint8)
+    if not lighting.has_patch(seen, before, nobody):
+        return frame
+    gain = lighting.light_field(seen, before, lighting.bodies(seen, before, 1 - nobody))
+    planes = Reference(planes_of(frame)).behind(
+        planes_of(frame), Alignment(), gain, np.ones_like(gain)
+    )
+    return Frame(frame.time_s, planes[0], frame.chroma and (planes[1], planes[2]))
+
+
+def _share(mask: Image) -> float:
+    return int(np.count_nonzero(mask)) / max(mask.size, 1)
 
 
 def _medians(frames: Sequence[Sequence[Image]]) -> list[Image]:

@@ -6,23 +6,24 @@ from importlib.resources import files
 import cv2
 import numpy as np
 
-from gaitstream.vision.filters import smooth
 from gaitstream.vision.frame import Box, Mask
 from gaitstream.vision.grid import Grid, Image, Samples
-from gaitstream.vision.segmentation.cues import Evidence
-from gaitstream.vision.segmentation.trees import Trees
+from gaitstream.vision.segmentation.inputs import network_inputs
+from gaitstream.vision.segmentation.network import Weights, activations, unfold
 
-TREES_FILE = files("gaitstream.vision.segmentation") / "outline_trees.npz"
+WEIGHTS_FILE = files("gaitstream.vision.segmentation") / "network.npz"
 FEWEST_ROWS, USUAL_ROWS, MOST_ROWS = 64, 80, 108
-"""A body is cut out at its own size within the range that the cues' windows suit, else scaled."""
+"""A body is cut out at its own size within this range, and is otherwise scaled into it."""
 MOST_COLUMNS = 160
 """Bounds the work for a group or a vehicle."""
 MARGINS = (0.16, 0.1)
 """Shares of the blob's height, across and down: room for a foot or a head that the blob lacks."""
 HIPS = 0.6
 """Share of the height. A hole above this is a shirt of the scene's own grey, and is filled."""
-LEAST_BELIEF = -0.1
-"""From -1 to 1. Below 0, since a lost limb harms a gait more than a slightly thick one."""
+LEAST_LOG_ODDS = 0.2
+"""A little above even, since what the network doubts is more often shadow than limb."""
+SURE_LOG_ODDS = 2.0
+"""A piece with no point as likely as this is a patch of shadow or reflection."""
 LIMB_GAP = 0.08
 """Share of the height. A small piece further to the side is not the body's own hand or foot."""
 PEER = 0.5
@@ -45,15 +46,13 @@ def detail_grid(box: Box, shape: tuple[int, ...]) -> Grid:
 
 def body_mask(seen: Samples, expected: Samples, blob: tuple[slice, slice]) -> Mask:
     """Return the body whose blob covers the rows and columns `blob` of the samples."""
-    first, second = _trees()
-    evidence = Evidence(seen, expected, blob[0])
-    log_odds = first.log_odds(evidence.local)
-    log_odds += second.log_odds(evidence.given(log_odds))
-    belief = smooth(np.tanh(log_odds / 2).reshape(seen[0].shape))
-    return _tidy((belief > LEAST_BELIEF).view(np.uint8), blob)
+    rows, columns = seen[0].shape
+    cells = activations(_weights(), network_inputs(seen, expected, blob[0]))[-1]
+    log_odds = unfold(cells)[0, :rows, :columns, 0]
+    return _tidy((log_odds > LEAST_LOG_ODDS).view(np.uint8), log_odds > SURE_LOG_ODDS, blob)
 
 
-def _tidy(mask: Image, blob: tuple[slice, slice]) -> Mask:
+def _tidy(mask: Image, sure: Mask, blob: tuple[slice, slice]) -> Mask:
     """Drop specks and what belongs to a neighbour, and fill holes other than between the legs."""
     rows, columns = blob
     height = rows.stop - rows.start
@@ -66,6 +65,8 @@ def _tidy(mask: Image, blob: tuple[slice, slice]) -> Mask:
         if (parent := family[0, index, 3]) >= 0:
             if y + down > rows.start + HIPS * height:
                 holes.append((parent, contour))
+        elif not sure[y : y + down, x : x + across].any():
+            continue
         elif 0 < x < mask.shape[1] - across or columns.start <= x + across / 2 <= columns.stop:
             pieces[index] = (area, x, x + across)
     bulk, left, right = max(pieces.values(), default=(0, 0, 0))
@@ -79,7 +80,7 @@ def _tidy(mask: Image, blob: tuple[slice, slice]) -> Mask:
 
 
 @cache
-def _trees() -> list[Trees]:
-    with TREES_FILE.open("rb") as file, np.load(file) as arrays:
-        stages = zip(arrays["asks"], arrays["limits"], arrays["leaves"], strict=True)
-        return [Trees(*stage) for stage in stages]
+def _weights() -> Weights:
+    with WEIGHTS_FILE.open("rb") as file, np.load(file) as stored:
+        arrays = [array.astype(np.float32) for array in stored.values()]
+    return list(zip(arrays[::2], arrays[1::2], strict=True))

@@ -4,14 +4,14 @@ import numpy as np
 
 from gaitstream.vision import boxes
 from gaitstream.vision.drops import Drop
+from gaitstream.vision.figures import Figure, figure_of
 from gaitstream.vision.frame import Box, Frame, Series
-from gaitstream.vision.segmentation.outline import Outline, outline_of
-from gaitstream.vision.segmentation.segmenters import Cutout
+from gaitstream.vision.segmentation.outline import Outline
 
 MIN_HEIGHT_PX = 40
 """Below this a leg is under three pixels wide."""
-WIDEST = 1.2
-"""Width over height of a full stride with its shadow. Anything wider is not worth cutting out."""
+WIDEST = 1.5
+"""Width over height of a walker with a pram. Anything wider is not worth cutting out."""
 REACH = 0.27
 """Body heights from the trunk to a striding toe. What touches the side from further is shadow."""
 REMNANT = 0.65
@@ -45,25 +45,29 @@ def box_fault(box: Box, frame: Frame) -> Drop | None:
     return Drop.TOO_SMALL if boxes.height(box) < MIN_HEIGHT_PX else Drop.SHAPE
 
 
-def whole_outline(cutout: Cutout, box: Box, frame: Frame) -> tuple[Outline | None, Drop | None]:
-    """Return the outline of the body in the blob `box`, or else why it is not whole."""
-    mask, (rows, columns) = cutout.mask.view(np.uint8), frame.luma.shape
-    outline = outline_of(mask, cutout.region, frame.time_s)
+def outline_fault(
+    outline: Outline | None, box: Box, frame: Frame, before: Drop | None
+) -> Drop | None:
+    """Return why the outline from the blob `box` is not whole. `before` is the last answer."""
+    rows, columns = frame.luma.shape
     if outline is None:
-        return None, Drop.BLANK
+        return Drop.BLANK
     if outline.bottom - outline.top < REMNANT * boxes.height(box):
-        return None, Drop.SHAPE
+        return Drop.SHAPE
     reach = REACH * boxes.height(box)
     left, right = _sides_touched(box, frame)
     beyond = columns - outline.centre
     if (left and outline.centre < reach) or (right and beyond < reach):
-        return None, Drop.AT_SIDE
+        return Drop.AT_SIDE
     if outline.top < outline.pixel_xy[1] / 2 and _lacks_head(_widths(outline)):
-        return None, Drop.HEAD_CUT
+        return Drop.HEAD_CUT
     at_bottom = outline.bottom > rows - outline.pixel_xy[1] / 2 and rows - box[3] < RIM * rows
     if at_bottom and _lacks_feet(_widths(outline)):
-        return None, Drop.FEET_CUT
-    return outline, None
+        return Drop.FEET_CUT
+    # Legs that taper out of the picture look like feet, so once cut off they must prove whole.
+    if at_bottom and (figure := figure_of(outline.mask)) != Figure.WHOLE:
+        return Drop.FEET_CUT if Drop.FEET_CUT is before or figure == Figure.UPPER_BODY else None
+    return None
 
 
 def _widths(outline: Outline) -> Series:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import cv2
 import numpy as np
 
 from gaitstream.vision.background.model import BackgroundModel
@@ -12,6 +13,11 @@ from gaitstream.vision.background.ready_made import ReadyMadeMasks
 from gaitstream.vision.frame import Box, Frame, Mask
 from gaitstream.vision.grid import planes_of
 from gaitstream.vision.segmentation.body import body_mask, detail_grid
+from gaitstream.vision.segmentation.outline import Outline, outline_of
+from gaitstream.vision.segmentation.reflection import floor_row
+
+REFLECTED = (0.4, 0.92)
+"""A body that fills only this share of its blob, from the top, may stand on its reflection."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -22,6 +28,11 @@ class Cutout:
     """Covers `region`, perhaps scaled down. It may be empty."""
     region: Box
     """The box that was asked for, with a margin, within the frame."""
+    box: Box | None = None
+    """Replaces the box that was asked for, if that held more than the body."""
+
+    def outline(self, time_s: float) -> Outline | None:
+        return outline_of(self.mask.view(np.uint8), self.region, time_s)
 
 
 Segmenter = Callable[[Frame, Box], Cutout]
@@ -37,9 +48,23 @@ def segmenter_for(background: BackgroundModel) -> Segmenter:
 
 
 def _against_scene(background: BackgroundModel, frame: Frame, box: Box) -> Cutout:
+    """Cut the body out, and then again at a finer scale if the blob held its reflection too."""
+    grid = detail_grid(box, frame.luma.shape)
+    seen, expected, blob = grid.sample(planes_of(frame)), background.view(grid), grid.cells(box)
+    mask = body_mask(seen, expected, blob)
+    _, top, _, height = cv2.boundingRect(mask.view(np.uint8))
+    share = height / (blob[0].stop - blob[0].start)
+    from_top = top - blob[0].start < blob[0].stop - top - height
+    floor = None
+    if from_top and REFLECTED[0] < share < REFLECTED[1]:
+        floor = floor_row(np.abs(seen[0] - expected[0]), top, top + height)
+    if floor is None:
+        return Cutout(mask, grid.region)
+    box = *box[:3], grid.box((0, 0, 0, floor))[3]
     grid = detail_grid(box, frame.luma.shape)
     mask = body_mask(grid.sample(planes_of(frame)), background.view(grid), grid.cells(box))
-    return Cutout(mask, grid.region)
+    mask[grid.cells(box)[0].stop :] = False
+    return Cutout(mask, grid.region, box)
 
 
 def _from_mog2(model: Mog2Model, frame: Frame, box: Box) -> Cutout:

@@ -21,7 +21,7 @@ Appearance = tuple[float, ...]
 
 
 def appearance_of(outline: Outline, frame: Frame) -> Appearance:
-    """Return the mean brightness and colour along two rows of the body; empty if one has a gap."""
+    """Return the median brightness and colour along two rows of the body, or () at a gap."""
     colours = []
     for share in ROWS:
         row = int(share * len(outline.mask))
@@ -31,9 +31,9 @@ def appearance_of(outline: Outline, frame: Frame) -> Appearance:
         across = outline.origin_xy[0] + (columns + 0.5) * outline.pixel_xy[0]
         x = across.astype(np.intp)
         y = int(outline.origin_xy[1] + (row + 0.5) * outline.pixel_xy[1])
-        colours.append(float(frame.luma[y, x].sum()) / len(x))
+        colours.append(float(np.sort(frame.luma[y, x])[len(x) // 2]))
         for plane in frame.chroma or ():
-            colours.append(COLOUR_WEIGHT * float(plane[y // 2, x // 2].sum()) / len(x))
+            colours.append(COLOUR_WEIGHT * float(np.sort(plane[y // 2, x // 2])[len(x) // 2]))
     return tuple(colours)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gaitstream.vision import boxes
+from gaitstream.vision.drops import Drop
 from gaitstream.vision.frame import Box
 
 SETTLE_S = 0.4
@@ -17,6 +18,8 @@ LOST_S = 0.6
 """A track that is seen nowhere for this long has left. It outlasts passing behind a post."""
 SMOOTH_S = 0.5
 """Velocity and height are averaged over about one step."""
+MOVING = 0.05
+"""Body heights a second. A slower track is at rest."""
 MIN_OVERLAP = 0.1
 """Intersection over union from which a blob can continue a track."""
 HIDDEN = 0.35
@@ -29,6 +32,8 @@ PART_REACH = 0.12
 """Body heights round a track's expected box in which a loose blob may be part of it."""
 MOSTLY = 0.7
 """Share of the loose blob that must lie there."""
+DIVIDED_S = 0.35
+"""A post divides a body for less than this. What stays divided for longer is two people."""
 CROSSING_S = 2.0
 """Two walkers who pass each other are apart again by then. After longer, either may be either."""
 CROSSING_SPEED = 0.6
@@ -54,10 +59,18 @@ class Track:
     """Another body reaches into its box in this frame."""
     doubtful: bool = False
     """It merged with someone going the same way, so it ends when they part."""
-    outlined_s: float = -math.inf
-    """When it last gave an outline."""
-    walked_s: float = -math.inf
-    """When its latest gait cycle ended, as whoever cuts the cycles has noted."""
+    cut_s: float = -math.inf
+    """When it was last cut out."""
+    fault: Drop | None = None
+    """Why that gave no whole body."""
+    person_s: float = -math.inf
+    """When it last moved as a person does, as whoever reads its outlines has noted."""
+    whole_s: float = -math.inf
+    """When its blob was last in one piece."""
+
+    @property
+    def moves(self) -> bool:
+        return abs(complex(*self.velocity)) > MOVING * self.height
 
     def expected(self, time_s: float) -> Box:
         elapsed_s = time_s - self.seen_s
@@ -94,7 +107,12 @@ class Tracker:
         for blob, track in owners.items():
             if blob in groups:
                 continue
-            parts = [part for part in loose if _is_part(part, blob, expected[track], track.height)]
+            near = [part for part in loose if _is_near(part, expected[track], track.height)]
+            parts = [part for part in near if not _two_bodies(part, blob)]
+            if parts == near:
+                track.whole_s = now
+            elif now - track.whole_s <= DIVIDED_S and track.merged_s is None:
+                parts = near
             whole = boxes.union([blob, *parts])
             if _continues(track, whole, loose, now):
                 loose = [part for part in loose if part not in parts]
@@ -125,13 +143,19 @@ def _match(expected: dict[Track, Box], blobs: Sequence[Box]) -> dict[Box, Track]
         (overlap * min(1.0, 0.3 + (track.seen_s - track.born_s) / SETTLE_S), blob, track)
         for track, box in expected.items()
         for blob in blobs
-        if (overlap := boxes.overlap(box, blob)) >= MIN_OVERLAP
+        if (overlap := _fit(track, box, blob)) >= MIN_OVERLAP
     ]
     owners: dict[Box, Track] = {}
     for _, blob, track in sorted(pairs, key=lambda pair: -pair[0]):
         if blob not in owners and track not in owners.values():
             owners[blob] = track
     return owners
+
+
+def _fit(track: Track, expected: Box, blob: Box) -> float:
+    """Someone who stops short is where they were, and not where they were expected."""
+    stopped = 0.0 if track.merged_s is not None else boxes.overlap(track.box, blob) / 4
+    return max(boxes.overlap(expected, blob), stopped)
 
 
 def _merges(
@@ -172,10 +196,10 @@ def _waits(track: Track, now: float) -> bool:
     return now - track.seen_s <= (LOST_S if track.seen_s - track.born_s >= SETTLE_S else LOST_S / 3)
 
 
-def _is_part(part: Box, blob: Box, expected: Box, height: float) -> bool:
-    """Say whether `part` is a head, a leg or a side that contrast or a post has cut from `blob`."""
+def _is_near(part: Box, expected: Box, height: float) -> bool:
+    """Say whether `part` may be a head, a leg or a side that contrast or a post has cut off."""
     reach = boxes.grown(expected, PART_REACH * height, PART_REACH * height)
-    return boxes.shared(part, reach) > MOSTLY * boxes.area(part) and not _two_bodies(part, blob)
+    return boxes.shared(part, reach) > MOSTLY * boxes.area(part)
 
 
 def _two_bodies(a: Box, b: Box) -> bool:

@@ -1,0 +1,59 @@
+"""Tell from one outline whether it shows a person, by a network with one hidden layer."""
+
+from enum import IntEnum
+from functools import cache
+from importlib.resources import files
+
+import cv2
+import numpy as np
+
+from gaitstream.vision.frame import Plane
+from gaitstream.vision.grid import Image
+
+WEIGHTS_FILE = files("gaitstream.vision") / "figures.npz"
+SIDE = 28
+"""Pixels. Enough to show a neck and the gap between two legs."""
+SURE = 0.75
+"""A figure that is less likely than this to be a person counts as a thing."""
+SLIM, CROWN = 1.25, 0.7
+"""An upper body is at least this tall for its width, and its crown at most this wide."""
+
+
+class Figure(IntEnum):
+    THING = 0
+    WHOLE = 1
+    UPPER_BODY = 2
+    SEVERAL = 3
+    SIDEWAYS = 4
+
+
+def figure_of(mask: Plane) -> Figure:
+    """Return what a mask of 0 and 255, cropped to its edges, shows."""
+    first, first_bias, second, second_bias = _weights()
+    scores = np.maximum(thumbnail_of(mask) @ first + first_bias, 0) @ second + second_bias
+    odds = np.exp(scores - scores.max())
+    figure = Figure(int(odds.argmax())) if odds[1:].sum() > SURE * odds.sum() else Figure.THING
+    return Figure.THING if figure == Figure.UPPER_BODY and not _has_head(mask) else figure
+
+
+def _has_head(mask: Plane) -> bool:
+    """With no legs to go by, only a head and a slim build tell a person from a van."""
+    widths = np.count_nonzero(mask, axis=1)
+    crown = widths[: len(mask) // 8 + 1].max()
+    return bool(len(mask) > SLIM * mask.shape[1] and crown < CROWN * widths.max())
+
+
+def thumbnail_of(mask: Plane) -> Image:
+    """Return the mask centred in a square, as SIDE * SIDE values from 0 to 1."""
+    rows, columns = (max(round(SIDE * side / max(mask.shape)), 1) for side in mask.shape)
+    square = np.zeros((SIDE, SIDE), np.float32)
+    top, left = (SIDE - rows) // 2, (SIDE - columns) // 2
+    small = cv2.resize(mask, (columns, rows), interpolation=cv2.INTER_AREA)
+    square[top : top + rows, left : left + columns] = small
+    return square.ravel() / 255
+
+
+@cache
+def _weights() -> list[Image]:
+    with WEIGHTS_FILE.open("rb") as file, np.load(file) as stored:
+        return [array.astype(np.float32) for array in stored.values()]

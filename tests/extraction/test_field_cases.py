@@ -1,0 +1,129 @@
+"""One passage gives one walk, as like the clean one as can be, whatever the scene does to it."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pytest
+
+from gaitstream.synthetic.scene import Passage, Scene
+from tests.extraction.walks import SLIM, STOUT, finals, likeness, sightings_in
+from tests.vision import faults
+from tests.vision.filming import pictures
+
+SIZE = (340, 220)
+PASSAGE = Passage(SLIM, start_s=0.8, height=0.5, floor=0.68)
+SCENE = Scene((PASSAGE,), SIZE)
+DOG = (
+    [(0.15, 0.2), (0.15, 0.33), (0.5, 0.33), (0.58, 0.42), (0.66, 0.33), (0.52, 0.2)],
+    [(0.17, 0.2), (0.14, 0), (0.19, 0), (0.23, 0.2)],
+    [(0.45, 0.2), (0.48, 0), (0.53, 0), (0.51, 0.2)],
+)
+PRAM = (
+    [(0, 0.68), (0.42, 0.5), (0.42, 0.46), (0, 0.64)],
+    [
+        (0.4, 0.52),
+        (0.9, 0.52),
+        (0.8, 0.25),
+        (0.85, 0),
+        (0.72, 0),
+        (0.62, 0.25),
+        (0.45, 0),
+        (0.4, 0),
+    ],
+)
+SUITCASE = ([(-0.02, 0.5), (-0.27, 0.38), (-0.45, 0.45), (-0.62, 0.08), (-0.45, 0), (-0.27, 0.35)],)
+
+
+def one_walk(scene=SCENE, fault=lambda image, _: image):
+    with TemporaryDirectory() as folder:
+        frames = (image for _, image in pictures(scene, fault))
+        sightings, tally = sightings_in(Path(folder), frames, scene.fps)
+    [last] = finals(sightings)
+    assert not tally.misses
+    return last.walk
+
+
+clean = cache(one_walk)
+
+
+def assert_like_clean(walk, least=0.82):
+    shown = ~np.any([c.hidden for c in walk.cycles if c.hidden is not None] or [False], axis=0)
+    assert likeness(walk.gei * shown, clean().gei * shown) > least
+    for cycle in walk.cycles:
+        assert cycle.height_px == pytest.approx(clean().cycles[0].height_px, rel=0.03)
+
+
+CASES = {
+    "floodlight": faults.dim_until(2.0),
+    "a pool of light": faults.dim_until(2.0, faults.pool_of_light(SIZE)),
+    "a door opens": faults.dim_until(2.0, np.indices(SIZE[::-1])[1] < 150),
+    "lights fade": faults.lights(2.0, 0.4),
+    "headlights": faults.headlights,
+    "rain at night": faults.rain_at_night,
+    "sun": faults.sun(SCENE),
+    "polished floor": faults.polished_floor(SCENE),
+    "posts": faults.in_front(*(np.s_[:, x : x + 11] for x in (70, 165, 260))),
+    "a pillar": faults.in_front(np.s_[:, 140:200]),
+    "not level": faults.rolled(10),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_walk_is_whole(case):
+    walk = one_walk(SCENE, CASES[case])
+    assert all(cycle.hidden is None for cycle in walk.cycles)
+    assert_like_clean(walk)
+
+
+def test_five_frames_a_second():
+    walk = one_walk(replace(SCENE, fps=5))
+    assert_like_clean(walk, 0.75)
+
+
+def test_stretches_between_stops_are_pooled_though_none_is_a_cycle():
+    passage = replace(PASSAGE, start_s=5, start_x=0.85, pause_s=(0.7, 12))
+    walk = one_walk(Scene((passage,), SIZE, fps=12.5, seconds=18.4))
+    assert len(walk.cycles) == 1
+    assert_like_clean(walk, 0.78)
+
+
+@pytest.mark.parametrize("rightwards", [False, True])
+@pytest.mark.parametrize(
+    ("shapes", "side"), [(DOG, 0), (PRAM, 0), (SUITCASE, 1)], ids=["dog", "pram", "suitcase"]
+)
+def test_what_comes_along_is_marked_hidden_and_the_rest_is_kept(shapes, side, rightwards):
+    scene = Scene((replace(PASSAGE, rightwards=rightwards),), SIZE)
+    walk = one_walk(scene, faults.comes_along(scene, *shapes))
+    for cycle in walk.cycles:
+        halves = np.hsplit(cycle.hidden, 2)
+        assert halves[side][40:].mean() > 0.3
+        assert halves[1 - side].mean() < 0.05
+        assert not (cycle.silhouettes & cycle.hidden).any()
+    assert_like_clean(walk, 0.75)
+
+
+def test_shins_behind_a_wall_are_marked_hidden():
+    walk = one_walk(SCENE, faults.in_front(np.s_[round(SIZE[1] * (0.68 - 0.5 / 4)) :]))
+    assert all(cycle.hidden[48:].all() and not cycle.hidden[:44].any() for cycle in walk.cycles)
+    assert likeness(walk.gei[:44], clean().gei[:44]) > 0.8
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"top": (60, 60, 200), "trousers": (150, 150, 150)},
+        {"person": STOUT, "height": 0.42},
+    ],
+    ids=["other clothes", "other height"],
+)
+def test_another_person_who_comes_out_from_behind_a_pillar_is_another_walk(tmp_path, other):
+    first = replace(PASSAGE, start_s=0.2)
+    second = replace(first, start_s=3.0, start_x=0.49, **other)
+    scenes, pillar = [Scene((each,), (520, 220)) for each in (first, second)], np.s_[:, 215:300]
+    times_s = np.arange(160) / 25
+    frames = (faults.in_front(pillar)(scenes[t >= 3.0].frame(t), t) for t in times_s.tolist())
+    before, after = finals(sightings_in(tmp_path, frames)[0])
+    assert before.end_s < 3.0 < after.start_s
