@@ -11,6 +11,7 @@ from gaitstream.cli.event_text import event_line
 from gaitstream.cli.tables import table_text
 from gaitstream.events import Event
 from gaitstream.processes import stop_on_signals
+from gaitstream.settings.log import LogSettings
 from gaitstream.supervisor import pipeline
 from gaitstream.synthetic import cast, demo
 from gaitstream.synthetic.cast import Clip
@@ -43,9 +44,11 @@ def play(folder: Path, serve: bool, as_json: bool) -> int:
         demo.enrol_clips(folder, enrolling, settings, lambda n: bars.update(reading, completed=n))
     say(f"Streaming {len(visiting)} new walks through the queue to 2 recognition workers.\n")
     stop = stop_on_signals()
+    # When each clip was filmed, which `run` logs, says nothing here.
+    quiet = settings.model_copy(update={"log": LogSettings(level="warning")})
     with chdir(folder):
         status = pipeline.run(
-            [str(clip.path) for clip in visiting], settings, collect, stop, workers=2
+            [str(clip.path) for clip in visiting], quiet, collect, stop, workers=2
         )
     if status:
         return status
