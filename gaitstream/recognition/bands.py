@@ -56,6 +56,7 @@ BANDS = {
 "Head and legs" is what a long coat leaves free: the golden-ratio subset, compared as a whole."""
 WEIGHTS = np.array([band.weight for band in BANDS.values()], np.float32)
 WEIGHTS /= WEIGHTS.sum()
+MOTION = np.array([band.motion for band in BANDS.values()])
 
 
 def cells_of(maps: Maps) -> Floats:

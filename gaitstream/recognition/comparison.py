@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstream.recognition.description import Flags
 from gaitstream.recognition.evidence import Probe, evidence, matches, parts_matched
-from gaitstream.recognition.gate import score_of
+from gaitstream.recognition.gate import score_of, stand_in_evidence
 from gaitstream.recognition.ranker import Floats
 from gaitstream.recognition.templates import Templates
 from gaitstream.recognition.votes import votes
@@ -47,8 +47,9 @@ def compare(
 
     def best_of(variant: int, person: int) -> tuple[float, int, int]:
         best = int(np.where(templates.owners == person, for_templates[variant], -1).argmax())
-        cohort, noise = templates.cohorts[best] * present, templates.noise[best]
-        return score_of(for_people[variant], person, cohort, noise), variant, best
+        cohort = templates.cohorts[best] * present
+        stand_in = stand_in_evidence(templates.noise[best], templates.head_on[best])
+        return score_of(for_people[variant], person, cohort, stand_in), variant, best
 
     firsts = for_people.argmax(axis=1).tolist() if choice is None else [choice] * len(for_people)
     score, variant, best = max(map(best_of, range(len(firsts)), firsts))

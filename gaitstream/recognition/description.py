@@ -26,6 +26,8 @@ MAX_HIDDEN = 0.15
 """A band is left out if more of it than this is hidden."""
 MIN_VISIBLE = 0.2
 """The share of the bands' weight that must be left for a walk to be judged."""
+ENOUGH_FRAMES = 24
+"""One cycle at the usual frame rate."""
 
 _BAND_ROWS = np.array([[row in band.rows for row in range(ROWS)] for band in BANDS.values()])
 
@@ -44,6 +46,8 @@ class Description:
     """The silhouettes are enough like a person to be judged."""
     mirrored: Floats | None = None
     """For a head-on walk, its mirror image's coordinates: it may be enrolled from the other end."""
+    sparse: float = 0.0
+    """From 0, with enough frames to show every pose, to 1, with half of that or fewer."""
 
     @property
     def angle_deg(self) -> float:
@@ -85,4 +89,5 @@ def _describe(walk: Walk) -> Description:
     view, mirrored = prior.view(maps), None
     if view[0] < MIRROR_BELOW_DEG:
         mirrored = prior.coordinates(maps_of(frames[:, :, ::-1].copy(), phases, shins_hidden))
-    return Description(prior.coordinates(maps), visible, view, clothing, legible, mirrored)
+    sparse = min(max(ENOUGH_FRAMES / len(frames) - 1, 0), 1)
+    return Description(prior.coordinates(maps), visible, view, clothing, legible, mirrored, sparse)

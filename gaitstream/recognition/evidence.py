@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstream.recognition.bands import BANDS, WEIGHTS
+from gaitstream.recognition.bands import BANDS, MOTION, WEIGHTS
 from gaitstream.recognition.description import Description, Flags
 from gaitstream.recognition.golden_ratio import ClothingType, subset_parts
 from gaitstream.recognition.occasions import pooled
@@ -26,10 +26,12 @@ MARGIN = 0.4
 """A band counts once it is nearer than a stranger by this much, in log distance."""
 SOFTNESS = 0.21
 """How gradually it starts to count, in the same unit."""
-HEAD_ON_MARGIN, SIDE_DEG = 0.45, 80.0
-"""Added to the margin from the front, where people differ less, and falling to 0 at this angle."""
+HEAD_ON_MARGIN = 0.35
+"""Added to the margin from the front, where people differ less."""
 TEMPLATE_MARGIN, PROBE_MARGIN = 0.25, 0.22
 """Added to the margin for the noise that averaging takes out, which brings strangers nearer too."""
+SPARSE_MARGIN, SPARSE_MOTION = 0.17, 0.7
+"""Taken off the margin, and off the motion bands' weight, for a walk of few frames."""
 CLOTHED_WEIGHT = 0.5
 """For a band outside the walk's golden-ratio subset. Not 0: the same coat may be enrolled."""
 
@@ -58,6 +60,7 @@ class Probe:
     """Each band's say."""
     walks: int
     angle_deg: float
+    sparse: float
     adapted: bool = False
     """The last variant has its camera's shift taken off."""
 
@@ -68,9 +71,13 @@ def probe_of(walks: Sequence[Description]) -> Probe:
     mean, counts = pooled(walks) if len(walks) > 1 else (first.coordinates, first.visible)
     variants = [mean] if len(walks) > 1 or first.mirrored is None else [mean, first.mirrored]
     visible = np.asarray(counts > 0)
+    sparse = min(walk.sparse for walk in walks)
+    weights = _SUBSET_WEIGHTS[first.clothing] * np.where(MOTION, 1 - SPARSE_MOTION * sparse, 1)
     # Hidden bands are forgiven only in part, since fewer bands are more easily matched by chance.
-    weights = _SUBSET_WEIGHTS[first.clothing] / max(float(WEIGHTS @ visible), 0.1) ** 0.5
-    return Probe(np.stack(variants, axis=1), visible, weights, len(walks), first.angle_deg)
+    weights = (weights / weights.sum() / max(float(WEIGHTS @ visible), 0.1) ** 0.5).astype(
+        np.float32
+    )
+    return Probe(np.stack(variants, axis=1), visible, weights, len(walks), first.angle_deg, sparse)
 
 
 def matches(
@@ -95,9 +102,9 @@ def matches(
     sums = (nearest.reshape(-1, len(t.firsts)) @ cohorts.T).reshape(distances.shape)
     stranger = usual + (sums - sizes * usual) * (COHORT_SHARE / (sizes + COHORT_PEOPLE))
 
-    head_on = np.clip(1 - t.views[:, 0] / SIDE_DEG, 0, 1)
     averaged = TEMPLATE_MARGIN * (1 / 3 - 1 / t.walks) + PROBE_MARGIN * (1 - 1 / probe.walks)
-    margins = (MARGIN + HEAD_ON_MARGIN * head_on + averaged).astype(np.float32)
+    averaged -= SPARSE_MARGIN * probe.sparse
+    margins = (MARGIN + HEAD_ON_MARGIN * t.head_on + averaged).astype(np.float32)
     return np.asarray(np.where(shown, stranger - distances, 0) - margins)
 
 

@@ -14,6 +14,8 @@ MIN_DISTANCE = 0.02
 """Far under that between any two walks. It bounds the evidence from a copy of an enrolled one."""
 SAME_VIEW_DEG = np.array([17, 45, 16], np.float32)
 """For each of a view's three angles, the difference at which two views are 37% alike."""
+SIDE_DEG = 80.0
+"""The angle that is estimated for a side view."""
 OTHER_CAMERA = 0.5
 """How alike two cameras are taken to be, however alike their views."""
 BLOCK = 500
@@ -67,6 +69,11 @@ class Templates:
         """Shape (bands, templates): the squared distance from the gallery's mean."""
         offsets = self._whitened_points - self._whitened_points.mean(axis=1, keepdims=True)
         return np.asarray(np.vecdot(offsets, offsets) + MIN_DISTANCE)
+
+    @cached_property
+    def head_on(self) -> Floats:
+        """From 0 for a template from the side to 1 for one from the front or back."""
+        return np.clip(1 - self.views[:, 0] / SIDE_DEG, 0, 1)
 
     @cached_property
     def firsts(self) -> Labels:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from gaitstream.recognition.bands import BANDS, WEIGHTS
+from gaitstream.recognition.bands import MOTION, WEIGHTS
 from gaitstream.recognition.evidence import Probe
 from gaitstream.recognition.ranker import Floats
 from gaitstream.recognition.templates import Templates
@@ -28,8 +28,6 @@ SINGLE_WALK = 0.1
 MOTION_FROM_DEG = 60.0
 """Nearer to head-on than this, the phase of the step shows less and less."""
 
-_MOTION = np.array([band.motion for band in BANDS.values()])
-
 
 def votes(probe: Probe, templates: Templates, distances: Floats, adapted: bool) -> Floats:
     """Map log distances of shape (bands, templates) to each person's votes, from 0 to 1."""
@@ -42,6 +40,6 @@ def votes(probe: Probe, templates: Templates, distances: Floats, adapted: bool) 
     stranger = (STRANGER_OFFSETS * usual + STRANGER_NOISE) ** -VOTE_POWER
     shares = pull / (pull.sum(axis=1, keepdims=True) + stranger)
     weights = np.sqrt(probe.weights * WEIGHTS) * probe.visible
-    weights[_MOTION] *= min(probe.angle_deg / MOTION_FROM_DEG, 1) ** 2
+    weights[MOTION] *= min(probe.angle_deg / MOTION_FROM_DEG, 1) ** 2
     total = (weights.sum() + 1e-6) * math.log1p(VOTE_GAIN)
     return np.asarray(weights @ np.log1p(VOTE_GAIN * shares) / total, np.float32)

@@ -47,7 +47,7 @@ def test_the_order_of_enrolment_does_not_matter(order):
 def test_evidence_raises_its_persons_score_and_never_anothers(evidence, person, gain):
     cohort, more = np.float32([0, 1, 1, 0.5, 0]), evidence.copy()
     more[person] += gain
-    before, after = score_of(evidence, 0, cohort, 0.5), score_of(more, 0, cohort, 0.5)
+    before, after = score_of(evidence, 0, cohort, 0.03), score_of(more, 0, cohort, 0.03)
     assert after > before if person == 0 else after <= max(before, 0)
 
 
