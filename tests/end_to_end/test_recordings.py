@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -25,7 +26,9 @@ IN_UTC = {"TZ": "UTC"}
 @pytest.fixture(scope="module")
 def clips(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clips")
-    film(folder / "glimpse.mp4", Scene((Passage(KNOWN, start_s=3),), SIZE, seconds=4.55))
+    film(
+        folder / "cut-off.mp4", Scene((Passage(KNOWN, start_s=0.6, height=0.9, floor=1.15),), SIZE)
+    )
     return folder, [one.walk for one in finals(extracted(write(folder / "walk.mp4")).sightings)]
 
 
@@ -53,19 +56,20 @@ def test_old_recordings_are_history_once_and_only_news_is_announced(
     put, gallery, mosquitto, receiver, tmp_path
 ):
     put("nvr/front_20241201_081500.mp4")
-    put("nvr/deep/front_20241202_231500.mp4", "glimpse")
+    put("nvr/deep/front_20241202_231500.mp4", "cut-off")
     hook = {"url": receiver.url, "secret": SECRET, "recordings": True}
     config = {"mqtt": {"host": "127.0.0.1", "port": mosquitto.port}, "webhooks": {"log": hook}}
     (tmp_path / "site.yaml").write_text(json.dumps(config))
     with mosquitto.listening() as heard:
         first = gaitstream(
-            "run", "nvr", put("new.mp4", "glimpse"), "--config", "site.yaml", env=IN_UTC
+            "run", "nvr", put("new.mp4", "cut-off"), "--config", "site.yaml", env=IN_UTC
         )
     assert "starts at 2024-12-01 08:15:00 UTC, by the name" in first.stderr
     assert "stay for 30 days from now" in first.stderr
-    assert first.stdout.lower().count(EXPLANATIONS["too_brief"].lower()) == 2
+    assert first.stdout.lower().count(EXPLANATIONS["feet_cut_off"].lower()) == 2
     assert "in view," not in first.stdout
-    [news] = [json.loads(text) for topic, text in heard if topic != "gaitstream/available"]
+    [news] = [json.loads(text) for topic, text in heard if topic == "gaitstream/events"]
+    assert not re.search("2024-12|homeassistant/[^']*file", str(heard))
     assert (news["type"], news["data"]["input"]) == ("gaitstream.walk.missed", "new.mp4")
     assert datetime.fromisoformat(news["time"]) < datetime.now(UTC)
     assert len(receiver.events) == 3
@@ -120,7 +124,7 @@ def test_a_wrong_option_is_named(arguments, words):
 
 
 def test_identify_and_enroll_give_a_miss_the_same_cause(put):
-    clip = put("glimpse.mp4", "glimpse")
+    clip = put("cut-off.mp4", "cut-off")
     found = gaitstream("identify", clip, "--json")
     event = json.loads(found.stdout)
     assert (event["type"], event["data"]["person"]) == ("gaitstream.walk.missed", None)

@@ -19,10 +19,10 @@ from gaitstream.bus.preview import watch
 from gaitstream.bus.queue import Producer
 from gaitstream.events import parse_event
 from gaitstream.extraction.tally import Tally
+from gaitstream.gait.miss import EXPLANATIONS
 from gaitstream.settings.root import Settings
 from gaitstream.synthetic.scene import Passage
 from gaitstream.video.source import sources_from
-from gaitstream.vision.drops import Drop
 from gaitstream.workers.health import check_health
 from gaitstream.workers.ingest.courier import Courier
 from gaitstream.workers.ingest.quality import Quality
@@ -106,7 +106,9 @@ def test_a_camera_whose_walkers_are_cut_off_is_poor(tmp_path, bus, rtsp_server):
     path = write(tmp_path / "low.mp4", list(scene.frames()), options={"bf": "0"})
     with ingesting(bus, door=rtsp_server.publish(path, speed=6).url):
         wait_for(lambda: "poor" in states(bus, "door"))
-    assert statuses(bus, "door")[1].reason == "walkers' feet are cut off"
+    assert statuses(bus, "door")[1].reason == EXPLANATIONS["feet_cut_off"]
+    misses = [event.data for event in events_in(bus) if event.type == "gaitstream.walk.missed"]
+    assert {(miss.camera, miss.input, miss.recording) for miss in misses} == {("door", None, None)}
 
 
 def test_a_walk_during_a_redis_outage_arrives_afterwards(
@@ -236,10 +238,10 @@ def test_a_poor_feed_is_told_from_a_good_one(each_second, complaint):
 
 
 def test_a_good_walk_clears_a_complaint_about_placement():
-    tally = Tally(tracks=2, drops=Counter({Drop.TOO_SMALL: 500}))
+    tally = Tally(misses=Counter(too_small=2, with_others=9))
     quality = Quality(tally)
     assert quality.complaint(0) is None
-    tally.tracks = 9
+    tally.misses["too_small"] = 5
     assert "too small" in quality.complaint(1)
     tally.cycles += 1
     assert quality.complaint(2) is quality.complaint(3) is None

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from dataclasses import dataclass
 
 from gaitstream.extraction.tally import Tally
-from gaitstream.vision.drops import Drop
+from gaitstream.gait.miss import EXPLANATIONS, MissReason
 
 WINDOW_S = 30.0
 """Rates are taken over this long, which is longer than any camera's keyframe interval."""
@@ -14,20 +14,14 @@ MIN_FPS = 5.0
 """Under this a gait cycle has too few frames to be found."""
 SPOILT_SHARE = 0.2
 """With this share of frames dropped or damaged, most walks have a hole in them."""
-FAILED_TRACKS = 5
-FAILED_FRAMES = 150
-"""That many tracks and frames with no walk among them are the camera's fault, not chance."""
+MISSES_IN_A_ROW = 5
+"""That many people missed for one reason, with no walk between, is the camera's fault."""
+NOT_THE_CAMERA: frozenset[MissReason] = frozenset({"with_others", "not_walking", "too_fast"})
+"""A group that arrives, or someone at work in view, gives these on a well-placed camera."""
 NO_KEYFRAME = (
     "it is waiting for a keyframe, so set its keyframe (I-frame) interval to 1 s "
     "and turn any smart codec off"
 )
-
-_PLACEMENT = {
-    Drop.TOO_SMALL: "walkers are too small in the picture",
-    Drop.HEAD_CUT: "walkers' heads are cut off",
-    Drop.FEET_CUT: "walkers' feet are cut off",
-    Drop.SHORT: "walkers are in view for under one gait cycle",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +40,8 @@ class Quality:
         self.fps = 0.0
         self._tally = tally
         self._window: deque[_Counts] = deque()
-        self._at_last_walk = Tally()
+        self._cycles = 0
+        self._misses_at_last_walk = Counter[MissReason]()
 
     def reset(self) -> None:
         """Start the rates afresh, as for a new connection."""
@@ -81,13 +76,10 @@ class Quality:
         return None
 
     def _placement_fault(self) -> str | None:
-        tally, before = self._tally, self._at_last_walk
-        drops = Counter(dict(tally.drops))
-        if tally.cycles != before.cycles:
-            self._at_last_walk = Tally(tracks=tally.tracks, cycles=tally.cycles, drops=drops)
-            return None
-        since = Tally(drops=drops - before.drops)
-        drop = since.main_drop()
-        if drop is None or tally.tracks - before.tracks < FAILED_TRACKS:
-            return None
-        return _PLACEMENT.get(drop) if since.drops[drop] >= FAILED_FRAMES else None
+        misses = Counter(dict(self._tally.misses))
+        if self._tally.cycles != self._cycles:
+            self._cycles, self._misses_at_last_walk = self._tally.cycles, misses
+        for reason, count in (misses - self._misses_at_last_walk).most_common():
+            if count >= MISSES_IN_A_ROW and reason not in NOT_THE_CAMERA:
+                return EXPLANATIONS[reason]
+        return None
