@@ -20,6 +20,8 @@ MIN_FRAME_S = 0.024
 """Frames closer than this add nothing, so 50 and 60 fps video is cut out at half its rate."""
 GLIMPSE_S = 0.19
 """How often a blob that can give no gait is cut out, to tell whether it is a person."""
+BULKY = 0.5
+"""Area over squared height. A walker with a pram fills less, and a car more."""
 SEARCH_S = 0.095
 """How often a large picture is searched. In that time a walker stays within the cut's margin."""
 LARGE_PIXELS = 300_000
@@ -101,10 +103,14 @@ class Follower:
             drop = framing.box_fault(box, frame) if watched else Drop.OUTSIDE
             waited_s = frame.time_s - track.cut_s
             glimpse = drop in (Drop.TOO_SMALL, Drop.SHAPE) and waited_s >= GLIMPSE_S and track.moves
-            if glimpse or (drop is None and waited_s >= MIN_FRAME_S):
+            if glimpse or (
+                drop is None and waited_s >= (GLIMPSE_S if track.bulky else MIN_FRAME_S)
+            ):
                 cutout, track.cut_s = self._segment(frame, box), frame.time_s
                 box, outline = cutout.box or box, cutout.outline(frame.time_s)
                 drop = track.fault = drop or framing.outline_fault(outline, box, frame, track.fault)
+        if outline:
+            track.bulky = outline.area > BULKY * (outline.bottom - outline.top) ** 2
         if drop:
             self._drops[drop] += 1
         return Detection(track, box, outline, drop)

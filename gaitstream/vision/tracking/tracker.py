@@ -63,6 +63,8 @@ class Track:
     """When it was last cut out."""
     fault: Drop | None = None
     """Why that gave no whole body."""
+    bulky: bool = False
+    """Its latest outline was too solid to be a walker's."""
     person_s: float = -math.inf
     """When it last moved as a person does, as whoever reads its outlines has noted."""
     whole_s: float = -math.inf
