@@ -150,7 +150,7 @@ def _outcome(recogniser: Recogniser, probe: _Probe) -> Outcome:
     else:
         verdicts = recogniser.judge(passes[0], camera)
     verdict = verdicts[0]
-    nameable = verdict.reason not in ("poor_quality", "nobody_enrolled")
+    nameable = verdict.reason not in ("legs_hidden", "poor_quality", "nobody_enrolled")
     return Outcome(
         usable=True,
         rank=_rank(recogniser, person, longest[0], camera, verdict),

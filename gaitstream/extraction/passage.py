@@ -27,7 +27,7 @@ LATEST = 15
 """Samples: one and a half seconds or more."""
 TRAVEL = 0.3
 """Body heights that a person must have moved. Someone who sways or waves on the spot moves less."""
-SOMETIMES, FAR = 0.18, 1.2
+SOMETIMES, FAR = 0.18, 0.9
 """A smaller share will do for an upper body or a sideways one that moves this many lengths."""
 STEADY = 0.4
 """A figure whose area changes by a larger share between two samples is not the same figure."""

@@ -67,9 +67,8 @@ def _poor_walks(name: str, own: Sequence[EnrolledWalk]) -> Iterator[Advice]:
         if not describe(each.walk).legible:
             yield _about(each, name, "has poor silhouettes: `gaitstream inspect` shows them")
         elif not describe(each.walk).visible.all():
-            fault = (
-                "is partly hidden, so it names them less often. Add one in view from head to foot"
-            )
+            part = ": the legs are hidden" if describe(each.walk).shins_hidden else ""
+            fault = f"is partly hidden{part}, so it names them less often. Add one that shows all"
             yield _about(each, name, fault)
 
 

@@ -48,6 +48,7 @@ class Description:
     """For a head-on walk, its mirror image's coordinates: it may be enrolled from the other end."""
     sparse: float = 0.0
     """From 0, with enough frames to show every pose, to 1, with half of that or fewer."""
+    shins_hidden: bool = False
 
     @property
     def angle_deg(self) -> float:
@@ -90,4 +91,6 @@ def _describe(walk: Walk) -> Description:
     if view[0] < MIRROR_BELOW_DEG:
         mirrored = prior.coordinates(maps_of(frames[:, :, ::-1].copy(), phases, shins_hidden))
     sparse = min(max(ENOUGH_FRAMES / len(frames) - 1, 0), 1)
-    return Description(prior.coordinates(maps), visible, view, clothing, legible, mirrored, sparse)
+    return Description(
+        prior.coordinates(maps), visible, view, clothing, legible, mirrored, sparse, shins_hidden
+    )

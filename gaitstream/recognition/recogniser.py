@@ -139,14 +139,15 @@ def _probe(
 def _reason(
     walk: Description, found: Comparison, needed: float, templates: Templates
 ) -> Reason | None:
+    unfit: Reason = "legs_hidden" if walk.shins_hidden else "poor_quality"
     if not walk.legible:
-        return "poor_quality"
+        return unfit
     if found.score >= needed:
         return None
     if found.evidence.max() >= GOOD_MATCH and len(found.evidence) > 1:
         return "ambiguous"
     if not walk.visible.all():
-        return "poor_quality"
+        return unfit
     in_reach = abs(templates.views[:, 0] - walk.angle_deg) <= ANGLE_REACH_DEG
     return "no_match" if in_reach.any() else "view_not_enrolled"
 

@@ -5,7 +5,9 @@ from typing import Literal
 
 from gaitstream.gait.walk import Walk
 
-Reason = Literal["no_match", "ambiguous", "view_not_enrolled", "poor_quality", "nobody_enrolled"]
+Reason = Literal[
+    "no_match", "ambiguous", "view_not_enrolled", "legs_hidden", "poor_quality", "nobody_enrolled"
+]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

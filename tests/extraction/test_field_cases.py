@@ -8,6 +8,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pytest
 
+from gaitstream.recognition.fitting import fit_recogniser
+from gaitstream.recognition.verdict import EnrolledWalk
+from gaitstream.settings.root import Settings
 from gaitstream.synthetic.scene import Passage, Scene
 from tests.extraction.walks import SLIM, STOUT, finals, likeness, sightings_in
 from tests.vision import faults
@@ -108,6 +111,11 @@ def test_what_comes_along_is_marked_hidden_and_the_rest_is_kept(shapes, side, ri
 def test_shins_behind_a_wall_are_marked_hidden():
     walk = one_walk(SCENE, faults.in_front(np.s_[round(SIZE[1] * (0.68 - 0.5 / 4)) :]))
     assert all(cycle.hidden[48:].all() and not cycle.hidden[:44].any() for cycle in walk.cycles)
+    recogniser = fit_recogniser(
+        [EnrolledWalk("other", clean(Scene((replace(PASSAGE, person=STOUT),), SIZE)))],
+        Settings().recognition,
+    )
+    assert recogniser.judge([walk])[0].reason == "legs_hidden"
     assert likeness(walk.gei[:44], clean().gei[:44]) > 0.8
 
 

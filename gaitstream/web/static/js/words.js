@@ -4,11 +4,13 @@ const REASONS = {
   no_match: "Not close enough to anyone enrolled",
   ambiguous: "Too alike to two people to choose",
   view_not_enrolled: "Nobody is enrolled from this angle",
+  legs_hidden: "The legs were hidden, and the rest was not enough",
   poor_quality: "The picture was too poor to judge",
   nobody_enrolled: "Nobody was enrolled yet",
 };
 /** What would get such a walk named next time, where teaching it this walk would not. */
 const NEXT_STEPS = {
+  legs_hidden: "Aim the camera at a stretch with nothing in front.",
   poor_quality: "Inspect the camera under Setup.",
   nobody_enrolled: "Enrol someone under People.",
 };
@@ -34,7 +36,7 @@ const relativeFormat = new Intl.RelativeTimeFormat(LOCALE);
 
 export const reason = (code) => REASONS[code] ?? code;
 export function nextStep(code, learnable) {
-  if (learnable && code !== "poor_quality") return "If you know who it was, say so to teach it.";
+  if (learnable && !["poor_quality", "legs_hidden"].includes(code)) return "If you know who it was, say so to teach it.";
   return NEXT_STEPS[code] ?? "If they are enrolled, add walks of them from this camera.";
 }
 export const direction = (code) => DIRECTIONS[code];
