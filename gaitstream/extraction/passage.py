@@ -27,6 +27,8 @@ LATEST = 15
 """Samples: one and a half seconds or more."""
 TRAVEL = 0.3
 """Body heights that a person must have moved. Someone who sways or waves on the spot moves less."""
+HALF_STEP = 0.2
+"""Body heights across the picture that will do for a figure that is plainly a whole person."""
 SOMETIMES, FAR = 0.18, 0.9
 """A smaller share will do for an upper body or a sideways one that moves this many lengths."""
 STEADY = 0.4
@@ -117,7 +119,8 @@ class Passage:
         shown = len(self._latest) - self._latest.count(Figure.THING)
         if shown >= max(FEWEST_FIGURES, PERSON_SHARE * len(self._latest)):
             self.is_person |= bool(np.linalg.norm(self._travel) > TRAVEL) or self._came_in()
-        self.is_person |= self._crossed(figure)
+        plain = list(self._latest)[-FEWEST_FIGURES:] == [Figure.WHOLE] * FEWEST_FIGURES
+        self.is_person |= self._crossed(figure) or bool(plain and abs(self._travel[0]) > HALF_STEP)
         return True
 
     def _crossed(self, figure: Figure) -> bool:

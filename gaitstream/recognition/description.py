@@ -22,6 +22,8 @@ MIRROR_BELOW_DEG = 30.0
 """Under this estimated angle, the silhouettes do not show which way the walker faces."""
 BODY_COLUMNS = slice(22, 42)
 """Pixels. Something that covers only others is beside the walker."""
+STRIDE_COLUMNS = slice(14, 50)
+"""The shins and feet swing further."""
 MAX_HIDDEN = 0.15
 """A band is left out if more of it than this is hidden."""
 MIN_VISIBLE = 0.2
@@ -71,7 +73,9 @@ def _describe(walk: Walk) -> Description:
     if clear := tuple(cycle for cycle in walk.cycles if cycle.hidden is None):
         walk, hidden = Walk(clear, walk.direction), np.zeros(SIZE)
     else:
-        hidden = np.array([cycle.hidden for cycle in walk.cycles])[..., BODY_COLUMNS].mean((0, 2))
+        masks = np.array([cycle.hidden for cycle in walk.cycles])
+        hidden = masks[..., BODY_COLUMNS].mean((0, 2))
+        hidden[SHINS.start :] = masks[:, SHINS.start :, STRIDE_COLUMNS].mean((0, 2))
     hidden_rows = hidden.reshape(ROWS, -1).mean(axis=1)
     visible = _BAND_ROWS @ hidden_rows <= MAX_HIDDEN * _BAND_ROWS.sum(axis=1)
     shins_hidden = bool(hidden[SHINS].mean() > MAX_HIDDEN)
