@@ -63,12 +63,14 @@ def _line(label: str, tally: Tally) -> str:
 
 def main(seeds: Sequence[int]) -> None:
     totals = [[Tally() for _ in range(MONTHS)] for _ in range(2)]
+    print("Generated walkers: no evidence of accuracy.")
     for seed in seeds:
-        days = simulate(Office(STAFF, VISITORS, seed), MONTHS * MONTH_DAYS)
+        days = list(simulate(Office(STAFF, VISITORS, seed), MONTHS * MONTH_DAYS))
+        for name, each_day in zip(("off", "on"), zip(*days, strict=True), strict=True):
+            print(_line(f"office {seed}, learn {name}", sum(each_day, Tally())), flush=True)
         for day, tallies in enumerate(days):
             for months, tally in zip(totals, tallies, strict=True):
                 months[day // MONTH_DAYS] += tally
-    print("Generated walkers: no evidence of accuracy.")
     for name, months in zip(("off", "on"), totals, strict=True):
         for month, tally in enumerate(months, 1):
             print(_line(f"learn {name}, month {month}", tally))

@@ -12,15 +12,13 @@ from gaitstream.recognition.comparison import Comparison, compare
 from gaitstream.recognition.description import Flags, describe
 from gaitstream.recognition.evidence import Probe, probe_of
 from gaitstream.recognition.occasions import Occasion
-from gaitstream.recognition.templates import Templates
+from gaitstream.recognition.templates import SAME_VIEW_DEG, Templates
 
 OWN_SCORE = 1.0
 """An occasion is its person's if it has this score for them, on their other occasions."""
-LONE_SCORE = 0.6
+LONE_SCORE = 0.3
 """The same for an occasion of one walk, which is noisier, and does less harm if it is wrong."""
-SAME_ANGLE_DEG = 25.0
-"""Occasions that differ more in angle are not expected to resemble each other."""
-ALIKE_SCORE = 2.5
+ALIKE_SCORE = 2.3
 """Two people look alike if they have this score for each other, on average."""
 TRIED = 3
 """This many of a person's largest occasions are compared with others, as is the mean of all."""
@@ -29,33 +27,38 @@ TRIED = 3
 def odd_occasions(
     occasions: Sequence[Occasion], templates: Templates, person: int, unused: Collection[int]
 ) -> list[int]:
-    """Return the occasions that no chain of likeness joins to most of the person's walks.
+    """Return the occasions that no chain of likeness joins to the person's first walks.
 
-    So a stranger's walks cannot vouch for each other. Of two equal halves, the later is odd.
+    So a stranger's walks cannot vouch for each other. The first are the odd ones only if the
+    others are more than twice as many.
     """
     own = _own(templates, person, unused)
-    angles = templates.views[:, 0]
 
     def apart_from(start: int) -> list[int]:
-        doubted, joining = own, [start]
+        doubted, joining, odd = own, [start], list[int]()
         while joining:
             doubted = [index for index in doubted if index not in joining]
-            left_out = _marked(templates, [*doubted, *unused])
+            left_out = _marked(templates, [*doubted, *odd, *unused])
             joining = [index for index in doubted if resembles(index, left_out)]
-            joining = joining or [index for index in doubted if not can_tell(index, left_out)][:1]
-        return doubted
+            if not joining:  # The chain has ended. One from another angle starts the next.
+                odd += [index for index in doubted if can_tell(index, left_out)]
+                doubted = [index for index in doubted if index not in odd]
+                joining = doubted[:1]
+        return odd
 
     def resembles(index: int, left_out: Flags) -> bool:
         score = compare(_probe(occasions, [index]), templates, person, left_out).score
         return score >= (OWN_SCORE if templates.walks[index] > 1 else LONE_SCORE)
 
     def can_tell(index: int, left_out: Flags) -> bool:
-        in_view = abs(angles - angles[index]) < SAME_ANGLE_DEG
+        """An occasion is expected to resemble only those that were seen from its angle."""
+        in_view = (abs(templates.views - templates.views[index]) < SAME_VIEW_DEG).all(axis=1)
         return bool(templates.walks[in_view & (templates.owners == person) & ~left_out].sum() >= 2)
 
     earliest = min((index for index in own if templates.walks[index] >= 2), default=own[0])
-    splits = map(apart_from, dict.fromkeys((earliest, own[0])))
-    return min(splits, key=lambda odd: templates.walks[odd].sum())
+    later = apart_from(earliest)
+    earlier = apart_from(own[0]) if own[0] in later else later
+    return earlier if 2 * templates.walks[earlier].sum() < templates.walks[later].sum() else later
 
 
 def look_alike(
