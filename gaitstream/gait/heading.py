@@ -45,10 +45,13 @@ class Heading:
         return "unknown"
 
     @property
+    def side_on(self) -> bool:
+        return abs(self.right) > max(SIDEWAYS, SIDE_ON * abs(self.nearer))
+
+    @property
     def longest_step_s(self) -> float:
         """How long one step could last at this pace; 0 if the view does not show the pace."""
-        side_on = abs(self.right) > max(SIDEWAYS, SIDE_ON * abs(self.nearer))
-        return LONGEST_STEP / abs(self.right) if side_on else 0.0
+        return LONGEST_STEP / abs(self.right) if self.side_on else 0.0
 
     def turned_from(self, other: "Heading") -> bool:
         """Say whether the two differ by more than 60 degrees, or 90 if both are mostly in depth.

@@ -87,7 +87,7 @@ class Tracklet:
         height, stride = float(np.median(path.height)), abs(heading_of(path).right) * period_s
         if hidden is not None:
             hidden = hidden.repeat(2, axis=0).repeat(2, axis=1)
-        elif not trusted and behind_wall(silhouettes, shown, stride):
+        elif not trusted and heading_of(path).side_on and behind_wall(silhouettes, shown, stride):
             silhouettes = normalise(kept, replace(shown, height=shown.height / BEHIND_WALL), SIZE)
             height, stride = height / BEHIND_WALL, stride * BEHIND_WALL
             hidden = np.indices((SIZE, SIZE))[0] >= int(BEHIND_WALL * SIZE) - 2

@@ -55,13 +55,20 @@ def _on_misses(record: Record) -> list[str]:
 
 def _on_walks(record: Record) -> list[str]:
     walks, people, advice = record.walks, record.people, []
-    if people.poor_share > NOTABLE and (walks or "poor_outline" in record.tally.misses):
+    explained = walks and all(walk.partly_hidden for walk in walks)
+    if (
+        not explained
+        and people.poor_share > NOTABLE
+        and (walks or "poor_outline" in record.tally.misses)
+    ):
         advice.append(
             f"{people.poor_share:.0%} of people's outlines are poor. Look on the sheet for "
             "shadows, reflections, lost limbs or things in front. Light the path or aim elsewhere."
         )
     if sum(walk.legs_hidden for walk in walks) > NOTABLE * len(walks):
         advice.append("Walkers' legs are hidden. Aim at a stretch with nothing in front of it.")
+    elif sum(walk.partly_hidden for walk in walks) > NOTABLE * len(walks):
+        advice.append("Something led or pushed hides part of the walkers. Enrol them without it.")
     if (people.camera_height_m or 0) > HIGH_M:
         advice.append("The camera looks down from high up. At 1 to 2.5 m it sees more of the legs.")
     if sum(walk.direction in ("towards", "away") for walk in walks) > len(walks) / 2:

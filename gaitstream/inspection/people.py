@@ -16,6 +16,8 @@ DEPTH = 0.2
 """Body heights by which feet must differ down the picture to show the perspective."""
 HIGHEST_M = 10.0
 """From higher up, or looking steeply down, people are nearly one size wherever they stand."""
+SHAPELESS = 0.5
+"""What an outline that is not a person's shape counts for. With feet together, good ones fail."""
 JUMP = 0.06
 """Share by which a body's height cannot change between two frames."""
 
@@ -28,7 +30,7 @@ class People:
         self._places = Spread[tuple[float, float]](100)
         """Where the feet were down the picture, and the height there."""
         self._last: dict[int, float] = {}
-        self._outlines = self._poor = 0
+        self._outlines, self._poor = 0, 0.0
 
     def see(self, tracks: list[Observation]) -> None:
         last, self._last = self._last, {}
@@ -40,7 +42,7 @@ class People:
             height = self._last[seen.number] = outline.bottom - outline.top
             figure, jump = figure_of(outline.mask), abs(height / last.get(seen.number, height) - 1)
             self._outlines += 1
-            self._poor += figure == Figure.THING or jump > JUMP
+            self._poor += 1 if jump > JUMP else SHAPELESS * (figure == Figure.THING)
             if figure == Figure.WHOLE and self._places.wants_next():
                 self._places.add((outline.bottom, height))
 
