@@ -102,7 +102,8 @@ def matches(
     sums = (nearest.reshape(-1, len(t.firsts)) @ cohorts.T).reshape(distances.shape)
     stranger = usual + (sums - sizes * usual) * (COHORT_SHARE / (sizes + COHORT_PEOPLE))
 
-    averaged = TEMPLATE_MARGIN * (1 / 3 - 1 / t.walks) + PROBE_MARGIN * (1 - 1 / probe.walks)
+    walks = np.maximum(t.walks, 2)  # More lenience for one walk lets strangers in.
+    averaged = TEMPLATE_MARGIN * (1 / 3 - 1 / walks) + PROBE_MARGIN * (1 - 1 / probe.walks)
     averaged -= SPARSE_MARGIN * probe.sparse
     margins = (MARGIN + HEAD_ON_MARGIN * t.head_on + averaged).astype(np.float32)
     return np.asarray(np.where(shown, stranger - distances, 0) - margins)

@@ -19,7 +19,7 @@ MAX_WALKS = 200
 """A person's latest that are used, and as many again of learnt ones."""
 NOISE_RANGE = (0.15, 1.2)
 """The distance between two walks of one occasion, from the cleanest video to the roughest."""
-CLEAN_NOISE = 0.43
+CLEAN_NOISE = 0.52
 """Assumed until someone has two walks. Too much would let strangers in, and too little only costs
 names."""
 SAME_OCCASION = 2.0
