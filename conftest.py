@@ -15,6 +15,7 @@ for name in list(os.environ):
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 
+collect_ignore = ["tests/support/home_assistant_core.py"]  # It runs in Home Assistant's Python.
 pytest_plugins = [
     "tests.support.brokers",
     "tests.support.delivery",

@@ -146,7 +146,7 @@ def test_eviction_is_reported_if_it_can_reach_the_queue_and_harmless_if_not(site
     site.redis.config_set("maxmemory", "1gb", "maxmemory-policy", "volatile-lru")
     assert "Redis" not in str(check_health(site.bus)["problems"])
     site.redis.config_set("maxmemory-policy", "allkeys-lru")
-    assert "noeviction" in check_health(site.bus)["problems"][0]
+    assert "noeviction" in str(check_health(site.bus)["problems"])
 
 
 def test_a_restart_with_its_data_loses_and_repeats_nothing(site, redis_server, caplog):

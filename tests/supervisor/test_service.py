@@ -32,7 +32,7 @@ def test_a_run_without_the_config_keeps_the_long_history(enrolled, footage, gall
     with_config = ("--config", config(tmp_path, "history: {days: 365}"))
     gaitstream("run", *with_config, footage / "first")
     history.record(gallery, [made.event(gallery, age=timedelta(days=100))])
-    gaitstream("run", footage / "first")
+    gaitstream("run", footage / "second")
     assert len(history.page(gallery).events) == 3
 
 
