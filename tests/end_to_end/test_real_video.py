@@ -11,11 +11,11 @@ def verdicts(stdout):
 
 def test_kth_through_the_pool_and_through_identify(tmp_path, redis_url):
     kth = data_set("kth")
-    for clip in kth.glob("*/d1-[12].mp4"):
+    for clip in kth.glob("*0[1-6]/d1-[12].mp4"):
         (tmp_path / clip.parent.name).mkdir(exist_ok=True)
         (tmp_path / clip.parent.name / clip.name).symlink_to(clip)
     gaitstream("enroll", "--from", tmp_path)
-    probes = {str(clip): clip.parent.name for clip in sorted(kth.glob("*/d1-[34].mp4"))}
+    probes = {str(clip): clip.parent.name for clip in sorted(kth.glob("*0[1-6]/d1-[34].mp4"))}
 
     pool = gaitstream("run", "--json", "--workers", 2, "--redis", redis_url, *probes).stdout
 

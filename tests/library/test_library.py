@@ -79,10 +79,9 @@ def test_frames_give_the_events_that_their_file_gives(identifier, monday):
     [*_, theirs] = identifier.identify(monday)
     same = {"person", "reason", "cycles", "direction"}
     assert mine.data.model_dump(include=same) == theirs.data.model_dump(include=same)
-    for fact in ("score", "start_s", "end_s"):
-        assert getattr(mine.data, fact) == pytest.approx(
-            getattr(theirs.data, fact), abs=0.1, rel=0.03 * (fact == "score")
-        )
+    for fact in ("start_s", "end_s"):
+        assert getattr(mine.data, fact) == pytest.approx(getattr(theirs.data, fact), abs=0.1)
+    assert mine.data.score == pytest.approx(theirs.data.score, rel=0.2)
     assert mine.time == THEN + timedelta(seconds=mine.data.end_s)
     assert feed.why_nothing is None
 

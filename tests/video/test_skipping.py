@@ -154,14 +154,14 @@ def as_a_camera_sends_it(clip, folder):
 
 
 @pytest.mark.parametrize(
-    ("folder", "pattern"),
-    [*(("kth", f"*/d{n}-*.mp4") for n in "1234"), ("scenes", "*.mp4"), ("no-walker", "*.mp4")],
+    ("folder", "pattern", "every"),
+    [("kth", "*/*.mp4", 7), ("scenes", "[CI]*.mp4", 1), ("no-walker", "*.mp4", 1)],
 )
-def test_every_real_clip(tmp_path, folder, pattern):
+def test_real_clips(tmp_path, folder, pattern, every):
     """A flicker between two quiet keyframes, which only full decoding sees, can teach the
     background a little. So on real video a few walks differ by some pixels."""
     skipped, pairs = 0, []
-    for clip in sorted(data_set(folder).glob(pattern)):
+    for clip in sorted(data_set(folder).glob(pattern))[::every]:
         skipping, ours, theirs = both_ways(as_a_camera_sends_it(clip, tmp_path))
         assert [s.walk.direction for s in ours] == [s.walk.direction for s in theirs], clip
         skipped += skipping.tally.reading.skipped

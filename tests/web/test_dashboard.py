@@ -166,6 +166,7 @@ def test_this_was_by_keyboard_alone(page, api, gallery):
     tab_to(page.get_by_role("dialog").get_by_role("textbox", name="Name"))
     page.keyboard.type("newcomer\n")
     expect(page.get_by_role("button", name="Done")).to_be_focused()
+    expect(page.locator(".rows")).to_contain_text("newcomer")  # The opener has been replaced.
     page.keyboard.press("Escape")
     expect(opener).to_be_focused()
     (person,) = api.get("/api/people").json()

@@ -95,7 +95,15 @@ export function form(content, actions, work) {
 export function dialog(title, build) {
   const open = new AbortController();
   const element = h("dialog", { "aria-label": title, onclose: () => open.abort() });
-  open.signal.addEventListener("abort", () => element.remove());
+  const opener = document.activeElement;
+  open.signal.addEventListener("abort", () => {
+    element.remove();
+    if (opener.isConnected || document.activeElement !== document.body) return;
+    // A refresh replaced the opener meanwhile, so the browser had nothing to give the focus back to.
+    const label = opener.getAttribute("aria-label");
+    const heir = label && document.querySelector(`[aria-label="${CSS.escape(label)}"]`);
+    (heir || document.querySelector("#view h1"))?.focus({ preventScroll: true });
+  });
   fill(
     element,
     h(
