@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from gaitstream.gait.packing import FormatError
+from gaitstream.gait.pictures import png
 from gaitstream.gait.walk import SIZE, Walk
 
 MAX_GEI_BYTES = 2 * SIZE * SIZE
@@ -16,17 +17,17 @@ _START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">IIBB", SIZE, SIZE, 8, 
 
 
 def encode_gei(walk: Walk) -> bytes:
-    return cv2.imencode(".png", np.rint(walk.gei * 255).astype(np.uint8))[1].tobytes()
+    return png(walk.gei)
 
 
-def with_gei(walk: Walk, png: bytes) -> Walk:
+def with_gei(walk: Walk, field: bytes) -> Walk:
     """Return the walk with the message's GEI, or raise FormatError. With none, it has its own."""
-    if not png:
+    if not field:
         return walk
     levels = None
-    if png.startswith(_START):
+    if field.startswith(_START):
         levels = cv2.imdecode(
-            np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION
+            np.frombuffer(field, np.uint8), cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION
         )
     if levels is None:
         raise FormatError(f"the gei field is not a grey PNG of {SIZE} x {SIZE}")

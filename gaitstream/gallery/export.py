@@ -1,13 +1,10 @@
 """Everything held on one person, as a ZIP of JSON, CSV and PNG files that needs no gaitstream."""
 
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
-
+from gaitstream.gait.pictures import png
 from gaitstream.gait.walk import Walk
 from gaitstream.gallery import (
     audit,
@@ -27,11 +24,6 @@ from gaitstream.text import to_json
 FORMAT = "gaitstream.person"
 VERSION = 1
 """Rises only if a field changes its meaning. Fields may be added without it."""
-
-
-def png(picture: NDArray[Any]) -> bytes:
-    """Encode a silhouette, or a gait energy image from 0 to 1."""
-    return cv2.imencode(".png", np.rint(picture * 255.0).astype(np.uint8))[1].tobytes()
 
 
 def export_person(gallery: Gallery, person_id: str, file: IO[bytes]) -> None:

@@ -10,9 +10,9 @@ from fastapi import Depends, Request, Response
 from gaitstream.bus.connection import Bus, connect
 from gaitstream.enrolment.models import refuse_another_site
 from gaitstream.extraction.assembly import MIRRORED
+from gaitstream.gait.pictures import png
 from gaitstream.gait.walk import Walk
 from gaitstream.gallery import erasure, history
-from gaitstream.gallery.export import png
 from gaitstream.gallery.store import Gallery
 from gaitstream.settings.root import Settings
 
