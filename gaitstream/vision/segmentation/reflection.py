@@ -1,6 +1,7 @@
 """Find the line at which a body meets its reflection in a polished floor."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaitstream.vision.grid import Image
 
@@ -8,6 +9,8 @@ ABOVE, BELOW = 0.25, 0.04
 """Shares of the body's guessed height by which the floor may lie above or below its guessed end."""
 DEPTH = 0.2
 """Share of that height that is compared each side of the floor."""
+BEYOND = 0.16
+"""Share of that height for which a reflection must go on below the guessed end."""
 ALIKE = 0.8
 """The correlation from which what is below a line mirrors what is above it."""
 FAINTER = (0.1, 0.7)
@@ -22,14 +25,22 @@ def floor_row(contrast: Image, top: int, bottom: int) -> int | None:
     """
     height = bottom - top
     depth = max(round(DEPTH * height), 2)
-    products = contrast @ contrast.T
-    energy, steps = products.diagonal(), np.arange(depth)
     last = min(bottom + round(BELOW * height), len(contrast) - depth)
-    rows = np.arange(max(bottom - round(ABOVE * height), depth), last + 1)
-    up, down = rows[:, None] - 1 - steps, rows[:, None] + steps
-    shared, body, image = (
-        each.sum(axis=1) + 1 for each in (products[up, down], energy[up], energy[down])
-    )
-    alike, strength = shared / np.sqrt(body * image), shared / body
-    alike *= (strength > FAINTER[0]) & (strength < FAINTER[1])
-    return int(rows[alike.argmax()]) if len(rows) and alike.max() > ALIKE else None
+    rows = np.arange(max(bottom - round(ABOVE * height), depth), last + 1)[:, None]
+    beyond = np.arange(last, min(bottom + round(BEYOND * height), len(contrast)))
+    if not len(rows) or not len(beyond):
+        return None
+    products = contrast @ contrast.T
+
+    def likeness(down: NDArray[np.intp]) -> Image:
+        """Return for each of `rows` how well the rows `down` mirror what is above it."""
+        up = np.maximum(2 * rows - 1 - down, 0)
+        shared, body, image = (
+            products[pair].sum(axis=-1) + 1 for pair in ((up, down), (up, up), (down, down))
+        )
+        faint = (shared > FAINTER[0] * body) & (shared < FAINTER[1] * body)
+        return np.asarray(faint * shared / np.sqrt(body * image))
+
+    # Pale trousers mirror a dark coat too, but only a reflection goes on below the feet.
+    alike = likeness(rows + np.arange(depth)) * (likeness(beyond) > ALIKE)
+    return int(rows[alike.argmax(), 0]) if alike.max() > ALIKE else None
