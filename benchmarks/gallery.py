@@ -17,19 +17,22 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitstream.bus.connection import connect
+from gaitstream.bus.connection import Bus, connect
 from gaitstream.bus.models import published_version
+from gaitstream.bus.queue import Producer
 from gaitstream.bus.snapshot import snapshot
 from gaitstream.enrolment.changes import Offer, enrol
 from gaitstream.events import camera_event
-from gaitstream.gallery import history, people
+from gaitstream.gallery import history, people, revisions
 from gaitstream.gallery.store import Gallery, now
 from gaitstream.settings.load import load_settings
 from gaitstream.synthetic.body import Person
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film
+from gaitstream.timing import repeating
+from gaitstream.workers.deliver import HISTORY
 from tests.support.command import gaitstream, running
-from tests.support.made import event
+from tests.support.made import event, sighting
 from tests.support.needs import wait_for
 from tests.support.redis_server import RedisServer
 from tests.support.traffic import walk_of
@@ -133,6 +136,52 @@ def with_history(gallery: Gallery, folder: Path, count: int) -> Iterator[Row]:
         "`people forget`,": ("people", "forget", "Person 1", "--yes"),
     }.items():
         yield f"{label} {size}", seconds(partial(gaitstream, *command))
+    yield from forgetting_while_running(gallery, folder, count)
+
+
+def forgetting_while_running(gallery: Gallery, folder: Path, count: int) -> Iterator[Row]:
+    """Forget someone while walks are judged and kept, with Redis nearly empty and then full."""
+    with RedisServer(folder / "busy-redis") as server:
+        env = {"GAITSTREAM_REDIS_URL": server.url}
+        settings = load_settings(flags={"redis.url": server.url})
+        with (
+            connect(settings) as bus,
+            running("worker", "deliver", env=env),
+            running("worker", "recognize", env=env, stderr=subprocess.DEVNULL),
+            Producer(bus, settings) as producer,
+        ):
+            wait_for(lambda: len(snapshot(bus)["workers"]) == 2 and published_version(bus))
+            for who, held in (
+                ("Person 4", 0),
+                ("Person 7", min(count, settings.redis.events_size)),
+            ):
+                fill_stream(gallery, bus, held)
+                forget = partial(gaitstream, "people", "forget", who, "--yes", env=env)
+                waits: list[float] = []
+                with repeating(partial(send_walk, gallery.path, producer, waits), 0.1):
+                    took_s = seconds(forget)
+                    time.sleep(2)  # For the walk that is under way.
+                yield f"`people forget`, {count:,} events, running, {held:,} in Redis", took_s
+                yield "The longest that a walk took to reach the history meanwhile", max(waits)
+
+
+def fill_stream(gallery: Gallery, bus: Bus, count: int) -> None:
+    """Put the latest events in Redis too, as ones that the history has read."""
+    bodies = gallery.db.execute("SELECT body FROM events ORDER BY number DESC LIMIT ?", (count,))
+    while some := bodies.fetchmany(1000):
+        with bus.redis.pipeline() as pipeline:
+            for one in history.with_names(gallery, (body for (body,) in some)):
+                pipeline.xadd(bus.keys.events, {"event": history.to_body(one), "origin": ""})
+            pipeline.xgroup_setid(bus.keys.events, HISTORY, "$").execute()
+    time.sleep(count / 10_000)  # The service reads them too, for the cameras' states.
+
+
+def send_walk(path: Path, producer: Producer, waits: list[float]) -> None:
+    """Queue a walk, and note how long it takes to be in the history."""
+    seen = sighting(shown=walk_of(2, 0))
+    producer.send(seen, wait=True)
+    with Gallery(path) as gallery:
+        waits.append(seconds(lambda: wait_for(lambda: revisions.stored(gallery, seen.track))))
 
 
 def main(quick: bool) -> None:

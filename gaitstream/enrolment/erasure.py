@@ -7,11 +7,12 @@ repeated, and is, until it has succeeded once.
 import logging
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from gaitstream.bus.connection import BUS_ERRORS, Bus, connect, open_bus
 from gaitstream.bus.erased_names import announce
-from gaitstream.bus.erasure import clean_streams, queued_before_erasure
+from gaitstream.bus.erasure import clean_open_tracks, clean_streams, queued_before_erasure
 from gaitstream.bus.models import published_gallery, recipe_of, withdraw_model
 from gaitstream.bus.outbox import emit, expire_events
 from gaitstream.bus.persistence import rewrite_files
@@ -61,12 +62,11 @@ def finish(gallery: Gallery, settings: Settings, traces: Traces | None = None) -
     faults: list[str] = []
     with gallery.lock():
         traces = traces or erasure.erase_expired(gallery)
-        for step in (_clean_named_server, _clean_memory_server, _clean_private_server):
-            with _noting(faults):
-                step(gallery, settings, traces)
-        warning = publish(gallery, settings)  # Before the rebuild, since the workers are waiting.
-        with _noting(faults):
-            erasure.clean_files(gallery)
+        with _noting(faults), erasure.cleaning_files(gallery):
+            for step in (_clean_named_server, _clean_memory_server, _clean_private_server):
+                with _noting(faults):
+                    step(gallery, settings, traces)
+            warning = publish(gallery, settings)
     faults += tell_sinks(gallery, settings)
     if faults:
         return (
@@ -86,8 +86,8 @@ def catch_up(gallery: Gallery, settings: Settings, bus: Bus) -> None:
     history.expire(gallery, settings)
     removals.ensure_file(gallery)
     refuse_another_site(gallery, bus)
-    _clean_streams(gallery, bus, traces)
-    ensure_published(gallery, settings, bus)
+    with _cleaning_streams(gallery, bus, traces):
+        ensure_published(gallery, settings, bus)
     if not clock.doubt(gallery):
         expire_events(bus, max(settings.history.days * 86_400, SHORTEST_EVENT_LIFE_S))
 
@@ -171,8 +171,8 @@ def _clean_private_server(gallery: Gallery, settings: Settings, traces: Traces |
 
 def _clean(gallery: Gallery, settings: Settings, bus: Bus, traces: Traces | None) -> None:
     """Clean one server, or raise SetupError with what is left in it."""
-    _clean_streams(gallery, bus, traces)
-    publish_to(gallery, settings, bus)
+    with _cleaning_streams(gallery, bus, traces):
+        publish_to(gallery, settings, bus)
     working = any(worker["role"] == "recognize" for worker in snapshot(bus)["workers"])
     deadline = time.monotonic() + QUEUE_WAIT_S
     while not _clean_disk(gallery, bus):
@@ -190,11 +190,15 @@ def _place(bus: Bus) -> Place:
     return "private_redis" if bus.address.startswith("unix:") else "memory_redis"
 
 
-def _clean_streams(gallery: Gallery, bus: Bus, traces: Traces | None) -> None:
+@contextmanager
+def _cleaning_streams(gallery: Gallery, bus: Bus, traces: Traces | None) -> Iterator[None]:
+    """Withdraw the model, then clean the streams while the block gives the workers a new one."""
     if not erasure.unfinished(gallery, place := _place(bus), DIRTY):
+        yield
         return
-    with gallery.lock():
+    with gallery.lock(), ThreadPoolExecutor(1) as background:
         if not (erased := erasure.unfinished(gallery, place, DIRTY)):  # The last holder did it.
+            yield
             return
         # The private server may still hold the model of a gallery that was deleted.
         held = published_gallery(bus) if bus.private else None
@@ -204,9 +208,16 @@ def _clean_streams(gallery: Gallery, bus: Bus, traces: Traces | None) -> None:
         for person_id, erased_at in erased.items():
             announce(bus, person_id, traces.marks[person_id], name_marks.KEPT_DAYS * 86_400)
             emit(bus, erasure_event(person_id, erased_at))
+        clean_open_tracks(bus, traces.redact)
         until_ms = max(erased.values()) // 1000 + IN_FLIGHT_MS
-        clean_streams(bus, erased, traces.scrub, traces.redact, until_ms)
-        erasure.finished(gallery, place, erased, QUEUED)
+        cleaning = background.submit(
+            clean_streams, bus, erased, traces.tracks, traces.scrub, traces.redact, until_ms
+        )
+        try:
+            yield
+        finally:
+            cleaning.result()
+            erasure.finished(gallery, place, erased, QUEUED)
 
 
 def _clean_disk(gallery: Gallery, bus: Bus) -> bool:

@@ -1,11 +1,22 @@
 """Erasing a person from the gallery's own files. enrolment/erasure.py goes on to Redis."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from typing import Literal
 
-from gaitstream.gallery import audit, clock, history, name_marks, people, removals, revisions, walks
+from gaitstream.gallery import (
+    audit,
+    clock,
+    history,
+    name_marks,
+    people,
+    removals,
+    revisions,
+    traced,
+    walks,
+)
 from gaitstream.gallery.store import Gallery, now
 from gaitstream.redaction import ERASED, Redactor
 
@@ -29,10 +40,10 @@ class Traces:
         self.marks = {person_id: name_marks.of(gallery, person_id) for person_id in person_ids}
         self.redact = Redactor(mark for marks in self.marks.values() for mark in marks)
         self._blind = any(not marks or not min(marks).length for marks in self.marks.values())
+        """One of their names has no mark, so it cannot be found in a path."""
 
-    def may_be_in(self, text: str) -> bool:
-        """Say whether an event's JSON is worth parsing: a quick look that misses nothing."""
-        return '"input":"' in text or any(one in text for one in self.ids)
+    def may_be_in_path(self, path: str) -> bool:
+        return self._blind or self.redact(path) != path
 
     def scrub(self, event: history.Json) -> history.Json | None:
         """Return the event without any trace, or None if it is an erased person's walk."""
@@ -99,11 +110,28 @@ def erase_expired(gallery: Gallery) -> Traces | None:
 def clean_files(gallery: Gallery) -> None:
     """Leave no byte of an erased row on disk, or raise SetupError with what is in the way."""
     if unfinished(gallery, "files"):
-        with gallery.lock():
-            if erased := unfinished(gallery, "files"):
-                gallery.discard_draft()
-                gallery.rebuild()
-                finished(gallery, "files", erased)
+        with cleaning_files(gallery):
+            pass
+
+
+@contextmanager
+def cleaning_files(gallery: Gallery) -> Iterator[None]:
+    """Do as `clean_files` in the background, and wait for it at the end of the block."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    def wipe() -> None:
+        with Gallery(gallery.path) as own:
+            own.wipe_deleted()
+
+    with gallery.lock(), ThreadPoolExecutor(1) as background:
+        if not (erased := unfinished(gallery, "files")):
+            yield
+            return
+        gallery.discard_draft()
+        wiping = background.submit(wipe)
+        yield
+        wiping.result()
+        finished(gallery, "files", erased)
 
 
 def unfinished(gallery: Gallery, place: Place, *states: int) -> dict[str, int]:
@@ -130,11 +158,11 @@ def _scrub_rows(gallery: Gallery, traces: Traces) -> None:
     ids = [(one,) for one in traces.ids]
     db.executemany("DELETE FROM recent_walks WHERE ? IN (person_id, track)", ids)
     db.executemany("DELETE FROM refusals WHERE person_id = ?", ids)
-    for number, body in db.execute("SELECT number, body FROM events"):
-        if not traces.may_be_in(body):
+    db.executemany("DELETE FROM events WHERE person_id = ?", [(one,) for one in traces.marks])
+    for number in traced.events_with(gallery, traces.marks, traces.tracks, traces.may_be_in_path):
+        if not (body := gallery.value("SELECT body FROM events WHERE number = ?", number)):
             continue
-        event = json.loads(body)
-        if (scrubbed := traces.scrub(event)) is None:
+        if (scrubbed := traces.scrub(event := json.loads(body))) is None:
             db.execute("DELETE FROM events WHERE number = ?", (number,))
         elif scrubbed != event:
             body = history.to_body(scrubbed)

@@ -139,6 +139,9 @@ _VERSION_2 = (
     "ALTER TABLE recent_walks ADD COLUMN read_at INTEGER",
     "CREATE INDEX events_by_age ON events (coalesce(read_at, time))",
     "CREATE INDEX events_by_recording ON events (recording, read_at) WHERE recording IS NOT NULL",
+    # An erasure looks for a name in each path once, however many events have that path.
+    """CREATE INDEX events_by_input ON events (json_extract(body, '$.data.input'))
+        WHERE json_extract(body, '$.data.input') IS NOT NULL""",
     "CREATE INDEX recent_walks_by_age ON recent_walks (coalesce(read_at, time))",
     # Files that were read to their end. `owed` is their number of events, until all have arrived.
     """CREATE TABLE files_read (

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import sqlite3
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,9 +17,10 @@ from gaitstream.home import state_folder
 
 FILE_NAME = "gallery.sqlite3"
 BUSY_TIMEOUT_S = 120
-"""A writer waits this long for another: enough for an erasure to rebuild a large history."""
+"""A writer waits this long for another: enough to restore or upgrade a large history."""
 READER_WAIT_S = 10.0
 """An erasure waits this long for readers of the old pages. Writers wait with it."""
+CHECKPOINT_POLL_S = 0.02
 HOUR = 3_600_000_000
 """In the tables' unit, microseconds."""
 DAY = 24 * HOUR
@@ -165,26 +167,40 @@ class Gallery:
             self._locked = False
             os.close(descriptor)
 
-    def rebuild(self) -> None:
-        """Write the file afresh and empty its journal.
+    def wipe_deleted(self) -> None:
+        """Leave no byte of a deleted row in the file or its journal, or raise SetupError."""
+        import subprocess
 
-        secure_delete zeroes a deleted row, but not the copies left behind when pages were split.
-        """
+        from gaitstream.gallery import free_space
+
         self._empty_journal()  # First too, so that a hopeless attempt costs little.
-        folder, needed = self.path.parent, 2 * self.path.stat().st_size
-        disk = os.statvfs(folder)
-        if disk.f_bavail * disk.f_frsize < needed:
-            raise SetupError(f"Rebuilding {self.path} needs {needed // 10**6 + 1} MB of free disk.")
-        # The working copy is biometric data too, and may not fit in /tmp.
-        self.db.execute("PRAGMA temp_store_directory = '{}'".format(str(folder).replace("'", "''")))
-        self.db.execute("VACUUM")
+        if free_space.can_wipe(self.db):
+            program = [sys.executable, "-I", "-S", free_space.__file__]
+            waits = [str(BUSY_TIMEOUT_S), str(READER_WAIT_S)]
+            # In a session of its own, since a service finishes its work after Ctrl-C.
+            wiped = subprocess.run(
+                [*program, self.path, *waits], capture_output=True, start_new_session=True
+            )
+            if wiped.returncode == free_space.STILL_READ:
+                raise SetupError(f"Another program keeps reading {self.path}.")
+            if wiped.returncode:
+                cause = os.fsdecode(wiped.stderr).strip() or "it was interrupted"
+                raise SetupError(f"Cannot overwrite the deleted rows in {self.path}: {cause}.")
+        else:  # The working copy is biometric data too, and may not fit in /tmp.
+            folder = str(self.path.parent).replace("'", "''")
+            self.db.execute(f"PRAGMA temp_store_directory = '{folder}'")
+            self.db.execute("VACUUM")
         self._empty_journal()
 
     def _empty_journal(self) -> None:
         self.db.execute(f"PRAGMA busy_timeout = {READER_WAIT_S * 1000:.0f}")
+        deadline = time.monotonic() + READER_WAIT_S
         try:
-            if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-                raise SetupError(f"Another program keeps reading {self.path}.")
+            # It waits for readers by itself, but not for another connection's checkpoint.
+            while self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                if time.monotonic() > deadline:
+                    raise SetupError(f"Another program keeps reading {self.path}.")
+                time.sleep(CHECKPOINT_POLL_S)
         finally:
             self.db.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_S * 1000}")
 

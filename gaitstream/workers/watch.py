@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 DISAGREEMENT_S = 3 * BEAT_S
 """An ingest worker has this long to announce a change itself, or to beat again after an outage."""
 LOCKED_S = 10.0
-"""No write of our own holds the gallery this long, short of rebuilding a very large one."""
+"""No write of our own holds the gallery this long, short of restoring a very large one."""
 LEAST_FREE_BYTES = 100 * 10**6
 """Weeks of a small site's history, so the warning comes well before anything fails."""
 
@@ -94,8 +94,8 @@ class Watch:
         elif time.monotonic() - self._writable_s > LOCKED_S:
             yield LOCKED
         free = shutil.disk_usage(state_folder()).free
-        # An erasure rebuilds the gallery, which takes twice its size.
-        if free < (needed := max(LEAST_FREE_BYTES, 2 * gallery.path.stat().st_size)):
+        # An erasure may change every page, and the journal holds them all until it is over.
+        if free < (needed := max(LEAST_FREE_BYTES, gallery.path.stat().st_size)):
             yield (
                 f"The disk of {state_folder()} is nearly full, with {free // 10**6:,} MB left. "
                 f"Make {needed // 10**6:,} MB free, or lower history.days."

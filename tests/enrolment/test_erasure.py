@@ -1,8 +1,8 @@
 """Erasure, proven by searching the bytes of the state folder and of Redis."""
 
-import os
 import random
 import sqlite3
+import sys
 import threading
 from contextlib import closing
 from dataclasses import astuple, dataclass, replace
@@ -279,6 +279,19 @@ def test_the_event_of_a_walk_enrolled_as_hers_goes_too(site, settings):
     assert seen.track not in str(list(site.gallery.db.iterdump()))
 
 
+def test_the_event_of_a_walk_enrolled_as_hers_leaves_redis_too(site, with_redis, bus):
+    seen = sighting(1, 2)
+    for one in (
+        event(site.gallery, site.other, seen=seen),
+        kept := event(site.gallery, site.other),
+    ):
+        emit(bus, one)
+    silhouettes.keep_recent(site.gallery, seen, site.other)
+    enrol_recent(site.gallery, with_redis, NAME, [seen.track])
+    forget(site.gallery, with_redis, site.her)
+    assert [one for one in events_of(bus) if "walk" in one.type] == [kept]
+
+
 def test_subscribers_keep_their_places_and_miss_nothing(site, with_redis, bus, monkeypatch):
     gallery, sent = site.gallery, []
 
@@ -344,13 +357,11 @@ def test_a_reader_that_holds_the_journal_is_reported(site, settings, home, monke
     assert found_in(bytes_under(home)) == set()
 
 
-def test_a_disk_too_full_for_the_rebuild_does_not_stop_recognition(
-    site, with_redis, bus, monkeypatch
-):
-    monkeypatch.setattr(os, "statvfs", lambda _: SimpleNamespace(f_bavail=1, f_frsize=4096))
-    assert "free disk" in forget(site.gallery, with_redis, site.her)
+def test_a_file_that_cannot_be_wiped_does_not_stop_recognition(site, with_redis, bus, monkeypatch):
+    monkeypatch.setattr(sys, "executable", program("false"))
+    assert "Cannot overwrite" in forget(site.gallery, with_redis, site.her)
     bus.redis.flushall()
-    with pytest.raises(SetupError, match="free disk"):
+    with pytest.raises(SetupError, match="Cannot overwrite"):
         housekeep(site.gallery, with_redis, bus)
     assert fetch_model(bus).names == {site.other: OTHER}
 

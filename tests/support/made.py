@@ -1,6 +1,8 @@
 """Generated walks, clips and events for the gallery's tests."""
 
 import json
+import os
+import subprocess
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from uuid import uuid4
@@ -98,4 +100,6 @@ def contents(gallery):
 
 
 def bytes_under(path):
-    return b"\n".join(file.read_bytes() for file in path.rglob("*") if file.is_file())
+    """Read in another process, since closing a file would drop SQLite's locks in this one."""
+    files = [file for file in path.rglob("*") if file.is_file()]
+    return subprocess.run(["cat", os.devnull, *files], capture_output=True, check=True).stdout

@@ -106,3 +106,26 @@ local function emit_once(mark, event, origin, events_size)
   return true
 end
 
+-- ARGV from `first` on has pairs: an entry's id, and its new `event` or nothing to remove it.
+local function changes_from(first)
+  local changes = {}
+  for i = first, #ARGV, 2 do changes[ARGV[i]] = ARGV[i + 1] end
+  return changes
+end
+
+-- Add entries to the cleaned copy of their stream, with those changes. Return how many were added.
+local function copy_cleaned(entries, changes)
+  local added = 0
+  for _, entry in ipairs(entries) do
+    local fields, change = entry[2], changes[entry[1]]
+    for i = 1, #fields, 2 do
+      if change and fields[i] == 'event' then fields[i + 1] = change end
+    end
+    if change ~= '' then
+      call('XADD', cleaned, entry[1], unpack(fields))
+      added = added + 1
+    end
+  end
+  return added
+end
+

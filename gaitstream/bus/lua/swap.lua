@@ -1,6 +1,6 @@
 -- Put the cleaned copy in the place of a stream, with every subscriber where it was.
--- ARGV: the stream, the last id in the copy's range, and the entries in the copy. Then, for each
--- later entry that changes, its id and its new `event`, or nothing if it is to be removed.
+-- ARGV: the stream, the last id in the copy's range, and the entries in the copy, and then the
+-- changes to later entries.
 local stream, copied_to = ARGV[1], ARGV[2]
 local BATCH = 200 -- Entries that are in both streams at once.
 ignore_memory_limit()
@@ -10,19 +10,14 @@ end
 local oldest = call('XRANGE', stream, '-', '+', 'COUNT', 1)[1]
 if not oldest then return call('DEL', cleaned) end
 
-local changes = {}
-for i = 4, #ARGV, 2 do changes[ARGV[i]] = ARGV[i + 1] end
+local changes = changes_from(4)
 repeat
   local batch = call('XRANGE', stream, '(' .. copied_to, '+', 'COUNT', BATCH)
-  for _, entry in ipairs(batch) do
-    local fields, change = entry[2], changes[entry[1]]
-    for i = 1, #fields, 2 do
-      if change and fields[i] == 'event' then fields[i + 1] = change end
-    end
-    if change ~= '' then call('XADD', cleaned, entry[1], unpack(fields)) end
-    copied_to = entry[1]
+  copy_cleaned(batch, changes)
+  if #batch == BATCH then
+    copied_to = batch[BATCH][1]
+    call('XTRIM', stream, 'MINID', copied_to)
   end
-  if #batch == BATCH then call('XTRIM', stream, 'MINID', copied_to) end
 until #batch < BATCH
 
 if call('EXISTS', cleaned) == 0 then return call('XTRIM', stream, 'MAXLEN', 0) end
