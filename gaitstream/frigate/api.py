@@ -1,6 +1,5 @@
 """A client of Frigate's HTTP API."""
 
-import ssl
 from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
@@ -9,7 +8,7 @@ from urllib.parse import quote
 import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from gaitstream.errors import SetupError
+from gaitstream.frigate import certificate
 from gaitstream.settings.frigate import FrigateSettings
 
 TIMEOUT_S = 5.0
@@ -59,7 +58,7 @@ class Frigate:
         self._client = httpx.Client(
             base_url=f"{settings.url}/api/",
             timeout=TIMEOUT_S,
-            verify=_tls(settings),
+            verify=certificate.tls_context(settings),
             headers={"X-Cache-Bypass": "1"},  # Else its proxy may give an answer 5 s old.
         )
 
@@ -132,10 +131,10 @@ class Frigate:
             return self._client.request(method, path, headers=headers, **options)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             reason = f"cannot reach Frigate: {str(error) or type(error).__name__}"
-            key = "ca_file" if "CERTIFICATE" in reason else "url"
-            raise FrigateError(
-                reason, f"Check that it is running, and check frigate.{key}"
-            ) from None
+            step = "Check that it is running, and check frigate.url"
+            if certificate.FAULT in reason:
+                reason, step = certificate.explain_refusal(self._settings, TIMEOUT_S)
+            raise FrigateError(reason, step) from None
 
 
 def _parse(kind: Any, response: httpx.Response) -> Any:
@@ -145,16 +144,3 @@ def _parse(kind: Any, response: httpx.Response) -> Any:
     except ValidationError:
         pass
     raise FrigateError("the answer is not one of Frigate's", "Check frigate.url")
-
-
-def _tls(settings: FrigateSettings) -> ssl.SSLContext | bool:
-    """Frigate signs its own certificate, with no host name in it, anew in each container."""
-    if settings.ca_file is None:
-        return False
-    try:
-        context = ssl.create_default_context(cafile=settings.ca_file.expanduser())
-    except OSError as error:
-        raise SetupError(f"Cannot use frigate.ca_file: {error}.") from None
-    # A bundle of public authorities vouches for anyone, so there the name has to be checked.
-    context.check_hostname = context.cert_store_stats()["x509"] > 1
-    return context

@@ -1,5 +1,6 @@
 """Settings of the connection to Frigate."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Self
 from urllib.parse import urlsplit
@@ -22,6 +23,14 @@ def _web_address(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/api')}"
 
 
+def _sha256(text: str) -> str:
+    """Take a fingerprint as a browser or OpenSSL shows it."""
+    digits = re.sub(r".*=|[:\s]", "", text).lower()
+    if not re.fullmatch("[0-9a-f]{64}", digits):
+        raise ValueError("should be a SHA-256 fingerprint, which has 64 hexadecimal digits")
+    return digits
+
+
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
@@ -31,8 +40,11 @@ class FrigateSettings(Section):
     )
     username: str | None = Field(default=None, description="A user there. Labels need an admin.")
     password: SecretStr | None = Field(default=None, description="That user's password.")
+    fingerprint: Annotated[str, AfterValidator(_sha256)] | None = Field(
+        default=None, description="Trust only the TLS certificate with this SHA-256 fingerprint."
+    )
     ca_file: Path | None = Field(
-        default=None, description="Check its TLS certificate against this authority, or itself."
+        default=None, description="Trust this certificate authority instead of the system's."
     )
     cameras: Annotated[tuple[str, ...], BeforeValidator(as_list)] = Field(
         default=(), description="Use only these of its cameras. Empty means all that are enabled."

@@ -1,5 +1,8 @@
 """Taking cameras from Frigate."""
 
+import re
+import subprocess
+
 import pytest
 
 from gaitstream.errors import SetupError
@@ -107,10 +110,27 @@ def test_the_last_cameras_serve_while_frigate_is_down(frigate, home, tmp_path):
     assert not any(PASSWORD in file.read_text() for file in home.glob("frigate*"))
 
 
-def test_its_own_certificate_is_checked_only_against_a_ca_file(tmp_path):
-    certificate = self_signed(tmp_path / "frigate", "DNS:another.example")
-    with standing_in(certificate) as frigate:
+def test_no_login_is_sent_until_its_own_certificate_is_trusted(tmp_path):
+    with standing_in(self_signed(tmp_path / "frigate", "DNS:another.example")) as frigate:
         frigate.config = CONFIG
-        with pytest.raises(SetupError, match=r"frigate\.ca_file"):
-            cameras(frigate, ca_file=self_signed(tmp_path / "other").file)
-        assert cameras(frigate) == cameras(frigate, ca_file=certificate.file)
+        with pytest.raises(SetupError, match="not from a trusted authority") as refusal:
+            cameras(frigate)
+        with pytest.raises(SetupError, match="not for this host name"):
+            cameras(frigate, ca_file=tmp_path / "frigate.pem")
+        with pytest.raises(SetupError, match="has changed"):
+            cameras(frigate, fingerprint="ab" * 32)
+        assert not frigate.tokens
+        offered = re.search(r"config set frigate.fingerprint (\w+)`", str(refusal.value))[1]
+        asking = ["x509", "-noout", "-fingerprint", "-sha256", "-in", tmp_path / "frigate.pem"]
+        shown = subprocess.check_output(["openssl", *asking], text=True)
+        assert offered == shown.partition("=")[2].strip().replace(":", "").lower()
+        assert cameras(frigate, fingerprint=shown)
+
+
+def test_a_certificate_from_an_authority_needs_no_fingerprint(tmp_path, monkeypatch):
+    with standing_in(certificate := self_signed(tmp_path / "frigate")) as frigate:
+        frigate.config = CONFIG
+        assert cameras(frigate, ca_file=certificate.file)
+        monkeypatch.setenv("SSL_CERT_FILE", certificate.file)
+        assert cameras(frigate)
+        assert len(frigate.tokens) == 2
