@@ -16,7 +16,7 @@ from gaitstream.sinks.broker import Connection
 from gaitstream.sinks.home_assistant import Discovery
 from gaitstream.sinks.passes import Passes
 from gaitstream.sinks.presence import PersonStates
-from gaitstream.sinks.retained import Retained
+from gaitstream.sinks.retained import Retained, retained_days
 from gaitstream.sinks.sink import GALLERY_WAIT_S, Filter, SinkError, trial_event
 from gaitstream.sinks.states import CameraStates, read_walk
 from gaitstream.sinks.topics import Topics
@@ -40,7 +40,7 @@ class Mqtt:
 
     def __init__(self, settings: Settings, statuses: Statuses | None = None) -> None:
         assert settings.mqtt is not None
-        self._settings, self._days = settings.mqtt, settings.history.days
+        self._settings, self._days = settings.mqtt, retained_days(settings)
         self._configured: Collection[str] = settings.cameras.keys()
         self._statuses = statuses
         self._filter = Filter(self._settings)
@@ -180,7 +180,7 @@ class Mqtt:
         if subject.startswith(CAMERA) and key in self._cameras.names:
             device = {} if key == FILE_CAMERA else self._discovery.camera(key)
             return device | self._cameras.messages(key)
-        if subject.startswith(PERSON) and key in self._people.names:
+        if subject.startswith(PERSON) and self._people.is_shown(key):
             name, tracked = self._people.names[key], self._people.is_tracked(key)
             return self._people.messages(key) | self._discovery.person(key, name, tracked=tracked)
         return {}

@@ -10,6 +10,7 @@ from gaitstream.gallery import people, whereabouts
 from gaitstream.gallery.history import Json
 from gaitstream.gallery.store import Gallery
 from gaitstream.settings.root import Settings
+from gaitstream.sinks.retained import retained_days
 from gaitstream.sinks.topics import Topics
 from gaitstream.video.source import FILE_CAMERA
 
@@ -39,7 +40,7 @@ class PersonStates:
         self._mqtt, self._cameras, self._days = (
             settings.mqtt,
             settings.cameras,
-            settings.history.days,
+            retained_days(settings),
         )
         self._topics = Topics(settings.mqtt.prefix)
         self._seen: dict[str, _Fact] = {}
@@ -47,6 +48,10 @@ class PersonStates:
         self._has_lines = any(
             line.presence for camera in self._cameras.values() for line in camera.lines.values()
         )
+
+    def is_shown(self, person_id: str) -> bool:
+        """Say whether they have a walk that has not expired. Only then is their name retained."""
+        return person_id in self.names and person_id in self._seen
 
     def is_tracked(self, person_id: str) -> bool:
         """Say whether a line can tell that they are home. Another machine's config may have it."""
@@ -127,7 +132,7 @@ class PersonStates:
 
     def _expire(self) -> set[str]:
         oldest, expired = datetime.now(UTC) - timedelta(self._days), set()
-        for facts in (self._seen, self._crossed) if self._days else ():
+        for facts in (self._seen, self._crossed):
             for person_id in [each for each, fact in facts.items() if fact.time < oldest]:
                 del facts[person_id]
                 expired.add(person_id)

@@ -5,7 +5,15 @@ from contextlib import suppress
 
 from gaitstream.gallery import deliveries
 from gaitstream.gallery.store import Gallery, StorageError
+from gaitstream.settings.root import Settings
 from gaitstream.sinks.broker import Connection, RefusedError
+
+DAYS_WITHOUT_HISTORY = 1.0
+
+
+def retained_days(settings: Settings) -> float:
+    """Return how long the broker may retain a walk, and its walker's name."""
+    return settings.history.days or DAYS_WITHOUT_HISTORY
 
 
 class Retained:

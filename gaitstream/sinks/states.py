@@ -71,7 +71,7 @@ class CameraStates:
     def follow(self, gallery: Gallery, days: float) -> set[str]:
         """Apply renames, merges, erasures and expiry. Return the cameras that changed."""
         names, merged, before = people.names(gallery), people.merged(gallery), dict(self.walks)
-        oldest = datetime.now(UTC) - timedelta(days) if days else LONG_AGO
+        oldest = datetime.now(UTC) - timedelta(days)
         for camera, walk in before.items():
             person_id = walk.get("person_id")
             if ended_at(walk) < oldest or (person_id and deliveries.is_erased(gallery, person_id)):

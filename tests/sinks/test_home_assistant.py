@@ -62,7 +62,7 @@ def test_a_day_at_a_door(delivering, bus, gallery, mosquitto, mqtt, redis_url, t
     with home_assistant(tmp_path, mosquitto.port, automations()) as core, beating():
         with delivering(**site):
             core.reaches("sensor.door_status", "up")
-            for entity in ("event.door_pass", "event.door_recognised", "device_tracker.bo"):
+            for entity in ("event.door_pass", "event.door_recognised"):
                 core.reaches(entity, "unknown")
             for event in (
                 walk(ADA, kind="identified", track="t"),
@@ -92,10 +92,7 @@ def test_a_day_at_a_door(delivering, bus, gallery, mosquitto, mqtt, redis_url, t
     assert (len(told("only Bo")), len(told("example"))) == (2, 3)
     assert told("night") == [["unknown", "no_match"], ["missed", "too_small"]]
     assert told("day") == []
-    assert [each["state"] for each in core.changes("device_tracker.ada_7_7")][-2:] == [
-        "unknown",
-        "home",
-    ]
+    assert [each["state"] for each in core.changes("device_tracker.ada_7_7")][-1] == "home"
     shown = {
         (c["state"], c["attributes"].get("person_id"))
         for c in core.changes("sensor.door_last_person")

@@ -41,7 +41,6 @@ def test_only_the_latest_final_crossing_of_a_presence_line_counts(site, deliveri
     site["mqtt"]["max_age_s"] = 60
     old = {"id": "r", "read_at": datetime.now(UTC), "time_from": "name", "old": True}
     with delivering(**site):
-        becomes("p1", person="Ada", presence=None, last_seen=None)
         emit(bus, walk("Ada", crossed={"step": "in"}, age_s=600))
         becomes("p1", presence="home", camera="door")
         emit(bus, walk("Ada", crossed={"step": "out"}, age_s=900))
@@ -89,18 +88,30 @@ def test_a_revision_a_rename_and_a_merge(site, delivering, bus, gallery, mosquit
     assert "gaitstream/people/Bo" not in topics
 
 
-def test_it_expires_with_the_history(site, delivering, bus, becomes, monkeypatch):
+@pytest.mark.parametrize("days", [0, 1])
+def test_a_name_is_retained_only_from_a_walk_until_that_expires(
+    site, delivering, bus, gallery, mosquitto, becomes, monkeypatch, days
+):
     monkeypatch.setattr(mqtt_sink, "REVIEW_S", 0.2)
-    with delivering(**site, history={"days": 1}):
+    people.add(gallery, "p3", "Never seen")
+    with mosquitto.listening() as heard, delivering(**site, history={"days": days}):
+        emit(bus, walk("Bo", person_id="p2", age_s=86_500))
+        wait_for(lambda: "gaitstream/presence/p2" in str(heard))
+        wait_for(lambda: "Bo" not in str(mosquitto.retained()))
         emit(bus, walk("Ada", crossed={"step": "in"}, age_s=86_500))
         emit(bus, walk("Ada"))
         becomes("p1", presence=None, camera="door")
+    assert "Never seen" not in str(heard)
 
 
 def test_an_erasure_finds_a_device_that_was_never_noted(
-    site, delivering, gallery, mosquitto, becomes
+    site, delivering, bus, gallery, mosquitto, becomes
 ):
     with delivering(**site):
+        emit(bus, walk("Ada"))
+        emit(bus, walk("Bo", person_id="p2"))
+        emit(bus, walk(None))
+        wait_for(lambda: mosquitto.retained().get("gaitstream/cameras/door/person") == "unknown")
         becomes("p2", person="Bo")
     gallery.db.execute("DELETE FROM retained_topics")
     assert forget(gallery, Settings(**site), "p1") is None
@@ -108,8 +119,12 @@ def test_an_erasure_finds_a_device_that_was_never_noted(
     becomes("p2", person="Bo")
 
 
-def test_turning_it_off_removes_the_devices(site, delivering, mosquitto, becomes):
+def test_turning_it_off_removes_the_devices(site, delivering, bus, mosquitto, becomes):
     with delivering(**site):
+        emit(bus, walk("Ada"))
+        emit(bus, walk("Bo", person_id="p2"))
+        emit(bus, walk(None))
+        wait_for(lambda: mosquitto.retained().get("gaitstream/cameras/door/person") == "unknown")
         becomes("p2", person="Bo")
     site["mqtt"]["people"] = False
     with delivering(**site):
