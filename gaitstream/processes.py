@@ -20,6 +20,11 @@ STEADY_S = 15.0
 """A child that has lived this long starts its back-off afresh."""
 GRACE_S = 15.0
 """From asking a child to stop to killing it: time to finish a batch, or to pass on what is held."""
+FROZEN_S = 30.0
+"""A child that has given no sign of life for this long is killed."""
+LONGEST_STEP_S = 10.0
+"""A longer time between two looks at a child counts as this, since the machine may have slept."""
+PIPE_BYTES = 65536
 INTERRUPTED = 130
 """The shell's exit status for Ctrl-C: the files were not read to their end."""
 
@@ -72,6 +77,9 @@ class Child:
             **{"stdout": subprocess.DEVNULL, **self._options},
         )
         self._started, self._due = time.monotonic(), None
+        self._looked, self._silent_s = self._started, 0.0
+        if self._process.stdout:
+            os.set_blocking(self._process.stdout.fileno(), False)
         assert self._process.stdin is not None
         self._lifeline = self._process.stdin
         self._tell(self._job)
@@ -103,6 +111,20 @@ class Child:
         elif time.monotonic() >= self._due:
             self._start()
 
+    def output(self) -> bytes:
+        """Return what it has printed since the last call, if its `stdout` is a pipe."""
+        pipe = self._process.stdout
+        return (pipe and not pipe.closed and pipe.read(PIPE_BYTES)) or b""
+
+    def kill_if_frozen(self, *, heard: bool) -> None:
+        """To be called often, with whether it has given a sign of life since the last call."""
+        step_s, self._looked = time.monotonic() - self._looked, time.monotonic()
+        self._silent_s = 0.0 if heard else self._silent_s + min(step_s, LONGEST_STEP_S)
+        if self._silent_s > FROZEN_S and self.status is None:
+            log.error("%s has given no sign of life for %.0f s", self.name, self._silent_s)
+            self._silent_s = 0.0
+            self._clear_up()
+
     def ask_to_stop(self) -> None:
         self._tell(b"\n")
 
@@ -118,6 +140,8 @@ class Child:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._lifeline.close()
+            if self._process.stdout:
+                self._process.stdout.close()
 
 
 def stop_all(children: Iterable[Child]) -> None:

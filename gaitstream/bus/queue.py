@@ -21,6 +21,8 @@ KEEP_ALIVES_PER_SWEEP = 6
 """Several can be missed before a track is swept."""
 LONGEST_SILENCE_S = 3600.0
 """A track with no cycle for this long has been lost by its camera, and is left to the sweep."""
+QUEUED, OUTDATED = 1, -1
+"""Answers of `lua/send.lua`. The third, 0, is a full queue."""
 
 
 class Encoded(NamedTuple):
@@ -60,6 +62,7 @@ class Producer:
         self._settings = settings.redis
         self._last_sent: dict[str, float] = {}
         self._started_ms = 0
+        self._erased: ErasedNames | None = None
         self._closed = threading.Event()
         with suppress(*BUS_ERRORS):
             self._started_ms = ErasedNames(bus).latest_ms + 1
@@ -74,29 +77,36 @@ class Producer:
         Without it, count a drop and return False. After one of BUS_ERRORS, send it again: a
         message that arrives twice gives no second event.
         """
-        if isinstance(sighting, Sighting):
-            sighting = Encoded.of(replace(sighting, input=self.redact(sighting.input)))
         limit = self._settings.queue_size
         if sighting.last and not wait:
             limit += int(limit * LAST_MESSAGE_RESERVE)
-        fields = (
-            self._bus.origin,
-            sighting.track,
-            sighting.sequence,
-            sighting.payload,
-            sighting.gei,
-        )
         self._last_sent[sighting.track] = time.monotonic()
-        while not (queued := self._bus.script("send", limit, int(wait), *fields)) and wait:
-            if (stop or self._closed).wait(FULL_PAUSE_S):
+        fields = self._fields(sighting)
+        while (outcome := self._bus.script("send", limit, int(wait), *fields)) != QUEUED:
+            if outcome == OUTDATED:
+                self._erased = ErasedNames(self._bus)
+                fields = self._fields(sighting)
+            elif not wait or (stop or self._closed).wait(FULL_PAUSE_S):
                 break
         if sighting.last:
             self.abandon(sighting.track)
-        return bool(queued)
+        return bool(outcome == QUEUED)
 
     def redact(self, path: str | None) -> str | None:
         """Take out of a file's path the names that were erased since this producer started."""
         return path and ErasedNames(self._bus).redact(path, self._started_ms)
+
+    def _fields(self, sighting: Sighting | Encoded) -> tuple[str | bytes | int, ...]:
+        """Redact by the erasures that are known here. Redis says if there is a later one."""
+        known: tuple[int, ...] = ()
+        if isinstance(sighting, Sighting):
+            if sighting.input:
+                erased = self._erased or ErasedNames(self._bus)
+                sighting = replace(sighting, input=erased.redact(sighting.input, self._started_ms))
+                self._erased, known = erased, (erased.latest_ms,)
+            sighting = Encoded.of(sighting)
+        track, sequence, _, payload, gei = sighting
+        return self._bus.origin, track, sequence, payload, gei, *known
 
     def abandon(self, track: str) -> None:
         """Leave a track to the sweep, as its last sighting will never be sent. Needs no Redis."""

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import redis
+
 from gaitstream.bus.connection import BUS_ERRORS, OLDEST_MAJOR, Bus, open_bus
 from gaitstream.bus.persistence import rewrite_files
 from gaitstream.bus.url import MEMORY_URL_FILE, SOCKET, named_url, private_folder, socket_url
@@ -114,6 +116,15 @@ def _memory_server() -> Iterator[str]:
                     note.unlink()
 
 
+def _hangs(bus: Bus) -> bool:
+    """Say whether the server leaves a command unanswered. One that is loading does answer."""
+    try:
+        bus.redis.ping()
+    except BUS_ERRORS as error:
+        return isinstance(error, redis.TimeoutError)
+    return False
+
+
 class _PrivateServer:
     """One server for each state folder, run by whoever holds the folder's lock.
 
@@ -151,6 +162,7 @@ class _PrivateServer:
     def tend(self) -> None:
         self._start_if_free()
         if self._child and self._bus:
+            self._child.kill_if_frozen(heard=not _hangs(self._bus))
             self._child.revive()
             if time.monotonic() > self._compact_due:
                 self._compact_due = time.monotonic() + COMPACT_S

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
-from tempfile import mkstemp
 
 import click
 
 from gaitstream.cli.common import settings_from
+from gaitstream.cli.tables import table_text
+from gaitstream.drafts import replacing
 from gaitstream.errors import InputError, SetupError, report
 from gaitstream.gallery import clock, removals
 from gaitstream.gallery.erasure import clean_files, expired
@@ -79,21 +80,12 @@ def new_file(path: Path, force: bool) -> Iterator[Path]:
     try:
         if path.exists() and not (force and path.is_file()):
             raise SetupError(f"{path} exists. Choose another name, or replace it with --force.")
-        descriptor, name = mkstemp(prefix=".gaitstream-", suffix=path.suffix, dir=path.parent)
-        draft = Path(name)
-        try:
+        with replacing(path) as draft:
             yield draft
-            os.fsync(descriptor)
-            draft.replace(path)
-        finally:
-            os.close(descriptor)
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a table in which an empty cell is a dash."""
-    from gaitstream.cli.tables import table_text  # JSON and CSV are spared rich's import.
-
     click.echo(table_text(heads, ([None if c == "" else c for c in row] for row in rows)))

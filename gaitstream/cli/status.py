@@ -29,7 +29,6 @@ def status(as_json: bool, prometheus: bool, role: str | None) -> None:
         raise click.UsageError("Choose --json or --prometheus, not both.")
     # Its time is nearly all imports, and a quarter of that would go to collecting garbage.
     gc.disable()
-    click.get_current_context().call_on_close(gc.freeze)
     from gaitstream.bus.connection import connect, errors_as_one_line
     from gaitstream.cli.status_text import status_lines
     from gaitstream.workers.health import check_health, only_local

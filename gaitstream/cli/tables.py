@@ -2,23 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-UNBOUNDED_COLUMNS = 10_000
-"""A row stays on one line, so that an id can be copied whole and `grep` finds it."""
+from rich.cells import cell_len  # Its tables take longer to import than a command takes to run.
 
 
 def table_text(heads: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> str:
     """Return columns that line up in any script. None is shown as a dash.
 
+    A row stays on one line, so that an id can be copied whole and `grep` finds it.
+
     >>> print(table_text(["Name", "Walks"], [["[b]Zoë", None]]))
     Name    Walks
     [b]Zoë  -
     """
-    table = Table.grid(padding=(0, 2))
-    for row in (heads, *rows) if heads else rows:
-        table.add_row(*(Text("-" if cell is None else str(cell)) for cell in row))
-    lines = Console(width=UNBOUNDED_COLUMNS).render_lines(table, pad=False)
-    return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
+    every_row = (heads, *rows) if heads else rows
+    cells = [["-" if cell is None else str(cell) for cell in row] for row in every_row]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def line(row: list[str]) -> str:
+        padded = zip(row, widths, strict=True)
+        return "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in padded).rstrip()
+
+    return "\n".join(map(line, cells))

@@ -86,4 +86,8 @@ def _work(role: str, settings: Settings, stop: threading.Event, **options: Any) 
     from gaitstream.workers.roles import work
 
     with connect(settings) as bus:
+        if role == "deliver":
+            from gaitstream.workers.startup import start_service
+
+            start_service(settings, bus, stop)
         sys.exit(work(role, settings, bus, stop, **options))

@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from gaitstream.enrolment.rejudging import follow_up
-from gaitstream.gallery import audit, history, people, revisions, silhouettes, suggestions, walks
+from gaitstream.gallery import (
+    audit,
+    history,
+    people,
+    revisions,
+    second_looks,
+    silhouettes,
+    suggestions,
+    walks,
+)
 from gaitstream.gallery.erasure import erase_expired
 from gaitstream.gallery.people import Person
 from gaitstream.gallery.store import Gallery
@@ -60,7 +69,9 @@ def answer(
                     _refuse(gallery, track, person)
                 else:
                     _confirm(gallery, track, person, outcome)
-            gallery.remember(rejudged_with=None)  # Even a "no" can take a name from other walks.
+            second_looks.queue_beside(
+                gallery, found
+            )  # Even a "no" can take a name from other walks.
             detail = f"{said}: {count(len(found), 'walk')}"
             audit.log(gallery, "confirm", person.id if person else None, detail)
         outcome.named, outcome.warning = follow_up(gallery, settings, outcome.tracks[0])

@@ -6,7 +6,6 @@ from collections.abc import Generator
 
 from gaitstream.bus.connection import connect_if_any
 from gaitstream.bus.snapshot import is_delivering, snapshot
-from gaitstream.enrolment.models import with_known_prefix
 from gaitstream.errors import SetupError
 from gaitstream.extraction.pipeline import extract
 from gaitstream.gallery import history, silhouettes
@@ -27,7 +26,7 @@ def watch_camera(gallery: Gallery, settings: Settings, camera: str, seconds: flo
     If the service is reading the camera they come from there, since many cameras serve only one
     reader. Otherwise the camera is opened here.
     """
-    running = _running_cameras(with_known_prefix(gallery, settings))
+    running = _running_cameras(settings)
     source = None if camera in running else source_from(camera, settings)
     name = source.camera if source and source.kind == "live" else camera
     if name in running and gallery.recall("silhouette_hours") != 0:

@@ -28,6 +28,7 @@ from gaitstream.gallery.names import clean_name, name_key
 from gaitstream.gallery.people import Person
 from gaitstream.gallery.store import ConflictError, Gallery
 from gaitstream.recognition.advice import Advice, advise
+from gaitstream.recognition.fitting import fit_recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.settings.root import Settings
 from gaitstream.text import count
@@ -141,7 +142,7 @@ def enrol(
             copies = {walks.with_digest(gallery, digest) for digest in given}  # Learnt ones.
             stored = (one for one in silhouettes.load_all(gallery) if one.walk_id not in copies)
             everything = [*stored, *fresh.values()]
-            recogniser = models.fit(everything, settings)
+            recogniser = fit_recogniser(everything, settings.recognition)
             advice = advise(everything, list(counts), names)
             result.advice = unchecked(gallery, advice)
         before_saving()

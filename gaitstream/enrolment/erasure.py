@@ -25,7 +25,6 @@ from gaitstream.enrolment.models import (
     publish,
     publish_to,
     refuse_another_site,
-    with_known_prefix,
 )
 from gaitstream.enrolment.study import study
 from gaitstream.errors import SetupError
@@ -58,7 +57,6 @@ def finish(gallery: Gallery, settings: Settings, traces: Traces | None = None) -
 
     `traces` are those of an erasure just made, which know its tracks too. Returns as `forget`.
     """
-    settings = with_known_prefix(gallery, settings)
     faults: list[str] = []
     with gallery.lock():
         traces = traces or erasure.erase_expired(gallery)

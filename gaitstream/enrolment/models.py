@@ -2,7 +2,6 @@
 
 import json
 import logging
-from collections.abc import Sequence
 from hashlib import sha256
 
 from gaitstream.bus.connection import BUS_ERRORS, Bus, connect_if_any
@@ -18,13 +17,13 @@ from gaitstream.bus.models import (
     recipe_of,
 )
 from gaitstream.bus.snapshot import is_delivering, snapshot
+from gaitstream.drafts import replacing
 from gaitstream.errors import SetupError
 from gaitstream.gallery import cameras, people, silhouettes, walks
 from gaitstream.gallery.erasure import erase_expired
 from gaitstream.gallery.store import Gallery
 from gaitstream.recognition.fitting import fit_recogniser
 from gaitstream.recognition.recogniser import Recogniser
-from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.settings.root import Settings
 
 log = logging.getLogger(__name__)
@@ -40,13 +39,9 @@ def current_model(gallery: Gallery, settings: Settings) -> NamedModel:
     with gallery.lock():
         if model := _from_cache(gallery, settings):  # Whoever held the lock may have fitted it.
             return model
-        recogniser = fit(list(silhouettes.load_all(gallery)), settings)
+        recogniser = fit_recogniser(list(silhouettes.load_all(gallery)), settings.recognition)
         cache(gallery, settings, recogniser)
         return _named(gallery, settings, recogniser)
-
-
-def fit(enrolled: Sequence[EnrolledWalk], settings: Settings) -> Recogniser:
-    return fit_recogniser(enrolled, settings.recognition)
 
 
 def cache(gallery: Gallery, settings: Settings, recogniser: Recogniser) -> None:
@@ -54,14 +49,11 @@ def cache(gallery: Gallery, settings: Settings, recogniser: Recogniser) -> None:
     # With ids for names, a rename neither spoils the file nor leaves the old name in it.
     ids = {person_id: person_id for person_id in people.names(gallery)}
     content = encode_model(NamedModel(gallery.id, 0, ids, recogniser))
-    draft = gallery.draft_path
     try:
-        draft.touch(mode=0o600)
-        draft.write_bytes(_fingerprint(gallery, settings) + content)
-        draft.replace(gallery.model_path)
+        with replacing(gallery.model_path, gallery.draft_path) as draft:
+            draft.write_bytes(fingerprint(gallery, settings) + content)
     except OSError as error:
-        draft.unlink(missing_ok=True)
-        log.warning("Cannot cache the model in %s: %s.", draft.parent, error.strerror)
+        log.warning("Cannot cache the model in %s: %s.", gallery.path.parent, error.strerror)
 
 
 def ensure_published(gallery: Gallery, settings: Settings, bus: Bus) -> None:
@@ -91,7 +83,7 @@ def refuse_another_site(gallery: Gallery, bus: Bus) -> None:
 def publish(gallery: Gallery, settings: Settings) -> str | None:
     """Publish after a change, if there is a Redis. Return a warning if it could not be done."""
     try:
-        if bus := connect_if_any(with_known_prefix(gallery, settings)):
+        if bus := connect_if_any(settings):
             with bus:
                 return publish_to(gallery, settings, bus)
     except (SetupError, *BUS_ERRORS) as error:
@@ -111,24 +103,13 @@ def publish_to(gallery: Gallery, settings: Settings, bus: Bus) -> str | None:
     return None
 
 
-def with_known_prefix(gallery: Gallery, settings: Settings) -> Settings:
-    """Use the key prefix that the gallery last published under, unless the settings give one.
-
-    Otherwise a command typed without the config file would find no keys, and see nothing to erase.
-    """
-    prefix = gallery.recall("redis_prefix")
-    if prefix is None or "prefix" in settings.redis.model_fields_set:
-        return settings
-    return settings.with_redis(prefix=prefix)
-
-
 def _named(gallery: Gallery, settings: Settings, recogniser: Recogniser) -> NamedModel:
     recipe = recipe_of(settings.recognition)
     names, statistics = people.names(gallery), cameras.statistics(gallery)
     return NamedModel(gallery.id, gallery.generation, names, recogniser, recipe, statistics)
 
 
-def _fingerprint(gallery: Gallery, settings: Settings) -> bytes:
+def fingerprint(gallery: Gallery, settings: Settings) -> bytes:
     """Return a fingerprint of everything that a fit depends on."""
     owners = [list(walks.owners(gallery, learnt=learnt).items()) for learnt in (False, True)]
     inputs = [recipe_of(settings.recognition), owners]
@@ -137,7 +118,7 @@ def _fingerprint(gallery: Gallery, settings: Settings) -> bytes:
 
 def _from_cache(gallery: Gallery, settings: Settings) -> NamedModel | None:
     with gallery.transaction(write=False):
-        wanted = _fingerprint(gallery, settings)
+        wanted = fingerprint(gallery, settings)
         try:
             with gallery.model_path.open("rb") as file:
                 if file.read(len(wanted)) == wanted:

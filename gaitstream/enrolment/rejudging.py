@@ -3,6 +3,7 @@
 A name given here rests on the present model alone. It is taken back once that no longer gives it.
 """
 
+import json
 import time
 from math import inf
 
@@ -12,7 +13,7 @@ from gaitstream.bus.outbox import emit
 from gaitstream.enrolment import models
 from gaitstream.errors import SetupError
 from gaitstream.events import SCORE_DIGITS, revised_event
-from gaitstream.gallery import revisions, second_looks, silhouettes, suggestions
+from gaitstream.gallery import cameras, revisions, second_looks, silhouettes, suggestions
 from gaitstream.gallery.history import Json
 from gaitstream.gallery.store import Gallery, from_stored
 from gaitstream.recognition.second_look import look_again
@@ -48,9 +49,7 @@ def rejudge(
     while is_due(gallery, settings):
         with gallery.lock():
             if gallery.recall("rejudged_with") != (version := _version(gallery, settings)):
-                with gallery.transaction():
-                    second_looks.queue_all(gallery)
-                    gallery.remember(rejudged_with=version)
+                _queue_affected(gallery, settings)
             if tracks := second_looks.next_batch(gallery, BATCH, near):
                 if model is None or model.version != version:
                     model = models.current_model(gallery, settings)
@@ -78,15 +77,27 @@ def announce(gallery: Gallery, bus: Bus) -> None:
 def tell_subscribers(gallery: Gallery, settings: Settings) -> str | None:
     """Announce now if there is a Redis, and return a warning if it fails. The service retries."""
     try:
-        if revisions.unsent(gallery) and (
-            bus := connect_if_any(models.with_known_prefix(gallery, settings))
-        ):
+        if revisions.unsent(gallery) and (bus := connect_if_any(settings)):
             with bus:
                 models.refuse_another_site(gallery, bus)
                 announce(gallery, bus)
     except (SetupError, *BUS_ERRORS) as error:
         return f"The change is saved, but subscribers have not been told yet. {error}"
     return None
+
+
+def _queue_affected(gallery: Gallery, settings: Settings) -> None:
+    """Other walks or settings bear on every verdict, statistics on one camera's, a name on none."""
+    with gallery.transaction():
+        before = json.loads(gallery.recall("rejudged_inputs") or "{}")
+        fit, updates = models.fingerprint(gallery, settings).hex(), cameras.updates(gallery)
+        if before.get("fit") != fit:
+            second_looks.queue(gallery)
+        else:
+            changed = updates.items() ^ before["cameras"].items()
+            second_looks.queue(gallery, {camera for camera, _ in changed})
+        inputs = json.dumps({"fit": fit, "cameras": updates})
+        gallery.remember(rejudged_with=_version(gallery, settings), rejudged_inputs=inputs)
 
 
 def _version(gallery: Gallery, settings: Settings) -> str:
@@ -97,8 +108,8 @@ def _judge(gallery: Gallery, model: NamedModel, tracks: list[str]) -> list[str]:
     kept = silhouettes.load_kept(gallery, tracks)
     refusals = suggestions.refusals(gallery)
     refused = [{who for track, who in refusals if track == one.track} for one in kept]
-    cameras = [model.camera(one.camera, one.walk) for one in kept]
-    looks = look_again(model.recogniser, [one.walk for one in kept], refused, cameras)
+    statistics = [model.camera(one.camera, one.walk) for one in kept]
+    looks = look_again(model.recogniser, [one.walk for one in kept], refused, statistics)
     named = []
     with gallery.transaction():
         for one, (verdict, reach), not_them in zip(kept, looks, refused, strict=True):

@@ -19,6 +19,12 @@ def statistics(gallery: Gallery) -> dict[tuple[str, str], CameraStatistics]:
     }
 
 
+def updates(gallery: Gallery) -> dict[str, str]:
+    """Map each camera that has statistics to a text that changes whenever they do."""
+    query = "SELECT camera, group_concat(time) FROM camera_statistics GROUP BY camera"
+    return dict(gallery.db.execute(query))
+
+
 def store(gallery: Gallery, camera: str, direction: str, merged: CameraStatistics) -> None:
     """Replace the statistics, and empty the pool that they have taken in."""
     row = (camera, direction, now(), merged.to_bytes())

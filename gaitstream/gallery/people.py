@@ -4,7 +4,6 @@ import json
 import os
 from dataclasses import dataclass
 from datetime import date, datetime
-from difflib import get_close_matches
 
 from gaitstream.errors import InputError
 from gaitstream.gallery import audit, name_marks
@@ -73,6 +72,8 @@ def find(gallery: Gallery, name_or_id: str) -> Person:
     found = _select(gallery, "people.id = ?", wanted)
     if found := found or _select(gallery, "name_key = ?", name_key(wanted)):
         return found[0]
+    from difflib import get_close_matches
+
     known = dict(gallery.db.execute("SELECT name_key, name FROM people"))
     near = get_close_matches(name_key(wanted), known, 1)
     hint = f"Did you mean {known[near[0]]}?" if near else "`gaitstream people list` shows who is."

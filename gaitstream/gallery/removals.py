@@ -8,8 +8,9 @@ import json
 import logging
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from gaitstream.drafts import replacing
 from gaitstream.gallery.store import FILE_NAME, Gallery
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,8 @@ def note(gallery: Gallery, column: str, value: str | int) -> None:
 
 def removed(gallery: Gallery) -> dict[str, Removal]:
     """Map the fingerprints of removed walks, and of their recordings, to whose they were."""
-    synchronise(gallery)
+    if _left_by_another(gallery):
+        synchronise(gallery)
     query = """SELECT digest, recording, person_id, person_id NOT IN (SELECT id FROM people)
         FROM removed_walks"""
     return {
@@ -45,13 +47,10 @@ def synchronise(gallery: Gallery) -> None:
         return
     db, path = gallery.db, _path(gallery)
     with gallery.lock(), gallery.transaction():
-        with suppress(FileNotFoundError, ValueError):
-            if (left := json.loads(path.read_bytes()))["gallery"] != gallery.id:
-                insert = "INSERT OR IGNORE INTO erasures (person_id, time, cause) VALUES (?, ?, ?)"
-                db.executemany(insert, left["erasures"])
-                db.executemany(
-                    "INSERT OR IGNORE INTO removed_walks VALUES (?, ?, ?)", left["walks"]
-                )
+        if left := _left_by_another(gallery):
+            insert = "INSERT OR IGNORE INTO erasures (person_id, time, cause) VALUES (?, ?, ?)"
+            db.executemany(insert, left["erasures"])
+            db.executemany("INSERT OR IGNORE INTO removed_walks VALUES (?, ?, ?)", left["walks"])
         db.execute("DELETE FROM erasures WHERE person_id IN (SELECT id FROM people)")
         db.execute("DELETE FROM removed_walks WHERE digest IN (SELECT digest FROM walks)")
         erasures = db.execute("SELECT person_id, time, cause FROM erasures").fetchall()
@@ -70,11 +69,16 @@ def _path(gallery: Gallery) -> Path:
     return gallery.path.with_name("removals.json")
 
 
+def _left_by_another(gallery: Gallery) -> dict[str, Any] | None:
+    with suppress(FileNotFoundError, ValueError):
+        if (left := json.loads(_path(gallery).read_bytes()))["gallery"] != gallery.id:
+            return dict(left)
+    return None
+
+
 def _write(path: Path, text: str) -> None:
-    draft = path.with_suffix(".draft")
     try:
-        draft.touch(mode=0o600)
-        draft.write_text(text)
-        draft.replace(path)
+        with replacing(path) as draft:
+            draft.write_text(text)
     except OSError as error:  # That must not stop an erasure.
         log.warning("Cannot write %s: %s", path, error.strerror)

@@ -210,6 +210,7 @@ _VERSION_2 = (
     )""",
     # The walks that the model `rejudged_with` has yet to see: see second_looks.py.
     "ALTER TABLE gallery ADD COLUMN rejudged_with TEXT",
+    "ALTER TABLE gallery ADD COLUMN rejudged_inputs TEXT",
     """CREATE TABLE second_looks (
         track TEXT PRIMARY KEY REFERENCES recent_walks ON DELETE CASCADE,
         camera TEXT NOT NULL,

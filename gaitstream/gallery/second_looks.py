@@ -1,20 +1,30 @@
 """Which kept walks are still to be judged again. The work can stop and go on at any point."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Sequence
 
 from gaitstream.gallery.store import Gallery
 
 _DAY = "date(time / 1000000, 'unixepoch', 'localtime')"
 
 
-def queue_all(gallery: Gallery) -> None:
+def queue(gallery: Gallery, cameras: Collection[str] | None = None) -> None:
     """Queue each kept walk that is unknown or was named by evidence, unless a person answered."""
     gallery.db.execute(
         f"""INSERT OR IGNORE INTO second_looks
-        SELECT track, camera, {_DAY}, time FROM (SELECT track FROM recent_walks)
-            CROSS JOIN events ON id = track || '-ended'
-        WHERE coalesce(json_extract(body, '$.data.by'), kind) IN ('unknown', 'evidence')"""
+        SELECT track, camera, {_DAY}, time FROM (
+                SELECT track FROM recent_walks
+                WHERE :cameras IS NULL OR camera IN (SELECT value FROM json_each(:cameras))
+            ) CROSS JOIN events ON id = track || '-ended'
+        WHERE coalesce(json_extract(body, '$.data.by'), kind) IN ('unknown', 'evidence')""",
+        {"cameras": None if cameras is None else json.dumps(list(cameras))},
     )
+
+
+def queue_beside(gallery: Gallery, tracks: Collection[str]) -> None:
+    """Queue the walks of these tracks' cameras, which may be judged together with them."""
+    query = "SELECT camera FROM events WHERE id = ? || '-ended'"
+    queue(gallery, {gallery.value(query, track) for track in tracks})
 
 
 def count(gallery: Gallery) -> int:

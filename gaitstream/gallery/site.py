@@ -17,6 +17,7 @@ from gaitstream.errors import SetupError
 from gaitstream.gallery.store import FILE_NAME, Gallery
 from gaitstream.home import default_config, state_folder, state_path
 from gaitstream.settings.load import load_settings
+from gaitstream.settings.redis import RedisSettings
 from gaitstream.settings.root import Origin, Settings
 
 SHARED_SECTIONS = ("history", "recognition", "redis")
@@ -162,7 +163,9 @@ def _given(settings: Settings) -> dict[str, Any]:
 def _recorded(gallery: Gallery) -> dict[str, tuple[Any, Origin]]:
     if stored := gallery.recall("site_settings"):
         return dict(json.loads(stored))
-    # A restored or upgraded gallery knows only how long it keeps things.
+    # With no service yet, or after a restore or an upgrade, only these few are known.
     kept = {"days": "history_days", "silhouette_hours": "silhouette_hours"}
     values = {f"history.{key}": gallery.recall(column) for key, column in kept.items()}
+    if (prefix := gallery.recall("redis_prefix")) != RedisSettings.model_fields["prefix"].default:
+        values["redis.prefix"] = prefix
     return {key: (value, "file") for key, value in values.items() if value is not None}

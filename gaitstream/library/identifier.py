@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Self
 
 from gaitstream.bus.models import NamedModel, recipe_of
-from gaitstream.enrolment.models import current_model, fit
+from gaitstream.enrolment.models import current_model
 from gaitstream.errors import InputError
 from gaitstream.events import MissedEvent, WalkEvent
 from gaitstream.extraction.pool import Finished
@@ -15,6 +15,7 @@ from gaitstream.gallery.erasure import erase_expired
 from gaitstream.gallery.names import clean_name, name_key
 from gaitstream.gallery.site import inherit
 from gaitstream.gallery.store import Gallery
+from gaitstream.recognition.fitting import fit_recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.settings.load import load_settings
 from gaitstream.settings.root import Settings
@@ -63,7 +64,7 @@ class Identifier:
                 raise InputError(f"Give {name}'s walks as one flat list, such as first + second.")
             numbered = enumerate(walks, len(enrolled) + 1)
             enrolled += [EnrolledWalk(person_id, walk, walk_id=number) for number, walk in numbered]
-        fitted = fit(enrolled, settings)
+        fitted = fit_recogniser(enrolled, settings.recognition)
         model = NamedModel("memory", 0, names, fitted, recipe_of(settings.recognition))
         return cls(lambda: model, settings)
 

@@ -7,11 +7,11 @@ import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import mkstemp
 from typing import Any
 
 import yaml
 
+from gaitstream.drafts import replacing
 from gaitstream.errors import InputError, SetupError
 from gaitstream.settings.file import parse_config, read_config
 from gaitstream.settings.load import Key, load_settings
@@ -90,16 +90,9 @@ def _locked(folder: Path) -> Iterator[None]:
 @contextmanager
 def _draft_for(path: Path) -> Iterator[Path]:
     """Yield a file that then replaces `path`. It may hold passwords, so others cannot read it."""
-    descriptor, name = mkstemp(prefix=f".{path.name}-", dir=path.parent)
-    draft = Path(name)
-    try:
+    with replacing(path) as draft:
         yield draft
         with suppress(FileNotFoundError, PermissionError):
             old = path.stat()
-            os.fchown(descriptor, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
-            os.fchmod(descriptor, stat.S_IMODE(old.st_mode) & ~stat.S_IRWXO)
-        os.fsync(descriptor)
-        draft.replace(path)
-    finally:
-        os.close(descriptor)
-        draft.unlink(missing_ok=True)
+            os.chown(draft, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+            draft.chmod(stat.S_IMODE(old.st_mode) & ~stat.S_IRWXO)

@@ -1,14 +1,18 @@
 """The entry point of `run`'s children.
 
 A child's job arrives as a line of JSON on standard input, so no password is on its command line.
+It prints an empty line each second, so that its parent can tell when it has frozen.
 """
 
 import json
 import os
 import signal
+import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,11 +25,13 @@ from gaitstream.home import default_config
 from gaitstream.logs import start_logging
 from gaitstream.processes import Child, stop_on_signals
 from gaitstream.settings.root import Settings
+from gaitstream.timing import repeating
 from gaitstream.video.source import sources_from
 from gaitstream.workers.roles import work
 from gaitstream.workers.roster import Part
 
 CONNECT_PAUSE_S = 0.5
+PULSE_S = 1.0
 
 
 def start_worker(
@@ -35,12 +41,11 @@ def start_worker(
     arguments: Sequence[str] = (),
     share: Sequence[int] = (),
     part: Part | None = None,
-    **options: Any,
 ) -> Child:
     """Start a child.
 
     An ingest child takes the sources of `arguments` at the indices in `share`, and prints how far
-    it is through its files on standard output. A delivery child expects those to be running.
+    it is through its files. A delivery child expects those to be running.
     With a `part`, either also takes on cameras that are added to the config file.
     """
     job = {
@@ -55,7 +60,10 @@ def start_worker(
     }
     command = [sys.executable, "-P", "-m", __name__, "worker", role]
     return Child(
-        f"The {role} worker", command, f"{json.dumps(job, default=_text)}\n".encode(), **options
+        f"The {role} worker",
+        command,
+        f"{json.dumps(job, default=_text)}\n".encode(),
+        stdout=subprocess.PIPE,
     )
 
 
@@ -69,7 +77,21 @@ def _obey_parent(stop: threading.Event) -> None:
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
-def _work(role: str, job: dict[str, Any], stop: threading.Event) -> int:
+class _Pulse:
+    """Beats while the interpreter runs. Once a loop calls `turn`, only while that goes round."""
+
+    def __init__(self) -> None:
+        self._turned_s: float | None = None
+
+    def turn(self) -> None:
+        self._turned_s = time.monotonic()
+
+    def beat(self) -> None:
+        if self._turned_s is None or time.monotonic() - self._turned_s < 2 * PULSE_S:
+            _print("")
+
+
+def _work(role: str, job: dict[str, Any], stop: threading.Event, pulse: _Pulse) -> int:
     settings = Settings.model_validate(job["settings"])
     settings = settings.read_from(job["config_file"] and Path(job["config_file"]), job["origins"])
     settings = settings.with_config_digest(job["config_digest"])
@@ -87,15 +109,25 @@ def _work(role: str, job: dict[str, Any], stop: threading.Event) -> int:
     own = [sources[index] for index in job["share"]]
     part = job["part"] and Part(*job["part"])
     with replace(bus, origin=job["origin"]) as bus:
-        return work(role, settings, bus, stop, sources=own, part=part, on_progress=_print_progress)
+        return work(
+            role,
+            settings,
+            bus,
+            stop,
+            sources=own,
+            part=part,
+            on_progress=lambda share: _print(f"{share:.3f}"),
+            on_turn=pulse.turn,
+        )
 
 
 def _in_default_file(settings: Settings) -> Settings:
     return settings.read_from(default_config(), settings.origins)
 
 
-def _print_progress(share: float) -> None:
-    print(f"{share:.3f}", flush=True)
+def _print(line: str) -> None:
+    with suppress(BrokenPipeError):  # The parent has gone, and this process is about to.
+        os.write(1, f"{line}\n".encode())
 
 
 def _connect(settings: Settings, stop: threading.Event) -> Bus | None:
@@ -115,8 +147,10 @@ def _main() -> int:
     if not line.endswith(b"\n"):
         return 0  # The parent has gone already.
     threading.Thread(target=_obey_parent, args=(stop,), daemon=True).start()
+    pulse = _Pulse()
     try:
-        return _work(sys.argv[-1], json.loads(line), stop)
+        with repeating(pulse.beat, PULSE_S):
+            return _work(sys.argv[-1], json.loads(line), stop, pulse)
     except GaitstreamError as error:
         report(error)
         return error.exit_status

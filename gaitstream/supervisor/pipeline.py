@@ -1,7 +1,6 @@
 """`run`: the whole pipeline on one machine, each worker in a process of its own."""
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -123,8 +122,6 @@ class _Pipeline:
         self._cameras: list[Child] = []
         self._recognisers: list[Child] = []
         self._outputs: list[Child] = []
-        self._progress, self._progress_sink = os.pipe()
-        os.set_blocking(self._progress, False)
         self._heartbeat = Heartbeat.of_worker(self._bus, "run")
         self._successor: tuple[ServiceLock, Settings] | None = None
 
@@ -166,8 +163,7 @@ class _Pipeline:
         job, arguments, cameras = (self._settings, self._bus.origin), self._arguments, self._shares
         files = [index for index, source in enumerate(self._sources) if source.kind != "live"]
         if files:
-            child = start_worker("ingest", *job, arguments, files, stdout=self._progress_sink)
-            self._files.append(child)
+            self._files.append(start_worker("ingest", *job, arguments, files))
         shares = min(ceil(len(cameras) / CAMERAS_PER_PROCESS), cores()) or int(self._live)
         for first in range(shares):
             part = Part(first, shares) if self._config else None
@@ -189,8 +185,10 @@ class _Pipeline:
                 self.serve_site_when_free(*self._successor)
             for child in (*self._cameras, *self._recognisers, *self._outputs):
                 self._tend(child)
-            with suppress(BlockingIOError):
-                self._on_progress(float(os.read(self._progress, 65536).split()[-1]))
+            for child in self._files:
+                child.kill_if_frozen(heard=bool(printed := child.output()))
+                if shares := printed.split():
+                    self._on_progress(float(shares[-1]))
             with suppress(*BUS_ERRORS):  # The workers report an outage.
                 self._heartbeat.beat_if_due()
                 if done():
@@ -254,16 +252,13 @@ class _Pipeline:
                 time.sleep(TICK_S)
 
     def stop_outputs(self) -> None:
-        try:
-            stop_all([*self._recognisers, *self._outputs])
-        finally:
-            os.close(self._progress)
-            os.close(self._progress_sink)
+        stop_all([*self._recognisers, *self._outputs])
         self._heartbeat.leave()
 
     def _tend(self, child: Child) -> None:
         if child.status == SetupError.exit_status and not child.crashes:
             raise SetupError(f"{child.name} could not start, so the others were stopped.")
+        child.kill_if_frozen(heard=bool(child.output()))
         child.revive()
         failing = (child.status or 0) > 0  # As against being killed from outside.
         if failing and not self._live and child.crashes >= HOPELESS_CRASHES:

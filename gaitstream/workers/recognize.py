@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -29,11 +29,22 @@ TRIES = 3
 NO_MODEL = "no model is published"
 
 
-def recognize(settings: Settings, bus: Bus, stop: threading.Event, *, drain: bool = False) -> None:
-    """Work until `stop` is set or, with `drain`, until nothing is queued or pending."""
+def recognize(
+    settings: Settings,
+    bus: Bus,
+    stop: threading.Event,
+    *,
+    drain: bool = False,
+    on_turn: Callable[[], object] = lambda: None,
+) -> None:
+    """Work until `stop` is set or, with `drain`, until nothing is queued or pending.
+
+    `on_turn` is called at each turn of the loop, with or without Redis, as a sign of life.
+    """
     worker = Worker(settings, bus, stop)
     outage = Outage("Recognition", stop)
     while not stop.is_set():
+        on_turn()
         with outage:
             if worker.step():
                 continue

@@ -28,10 +28,12 @@ def work(
     part: Part | None = None,
     on_progress: Callable[[float], None] | None = None,
     drain: bool = False,
+    on_turn: Callable[[], object] = lambda: None,
 ) -> int:
     """Work until done or `stop`, and return the exit status. A role loads only what it needs.
 
     With a `part`, its share of the cameras that are added to the config file join `sources`.
+    Before `deliver`, whoever holds the site's lock calls `start_service`.
     """
     if role == "ingest":
         from gaitstream.enrolment.models import refuse_another_site
@@ -44,12 +46,10 @@ def work(
     if role == "recognize":
         from gaitstream.workers.recognize import recognize
 
-        recognize(settings, bus, stop, drain=drain)
+        recognize(settings, bus, stop, drain=drain, on_turn=on_turn)
     else:
         from gaitstream.workers.config_change import keep_delivering
-        from gaitstream.workers.startup import start_service
 
-        start_service(settings, bus, stop)
         roster = None if sources is None else Roster(sources, settings, part)
         keep_delivering(settings, bus, stop, roster)
     return 0

@@ -27,6 +27,7 @@ from gaitstream.errors import SetupError
 from gaitstream.events import camera_event
 from gaitstream.gait.packing import pack_walk
 from gaitstream.gallery import audit, erasure, history, people, silhouettes, store
+from gaitstream.gallery.site import inherit
 from gaitstream.settings.load import load_settings
 from gaitstream.sinks.history import History
 from gaitstream.workers.recognize import Worker, recognize
@@ -223,7 +224,7 @@ def test_forgetting_without_the_services_prefix_still_finds_its_keys(site, with_
     settings = load_settings(flags={"redis.prefix": "north"})
     with connect(settings) as bus:
         site.use(settings, bus)
-        assert forget(site.gallery, with_redis, site.her) is None
+        assert forget(site.gallery, inherit(with_redis), site.her) is None
         assert found_in(all_of(bus)) == set()
         assert fetch_model(bus).names == {site.other: OTHER}
 

@@ -13,13 +13,14 @@ from tests.support.made import enrolled, walk
 @pytest.fixture
 def fits(monkeypatch):
     """How many walks each fit so far was given."""
-    sizes, fit = [], models.fit
+    sizes, fit = [], models.fit_recogniser
 
     def counted(given, *rest):
         sizes.append(len(given))
         return fit(given, *rest)
 
-    monkeypatch.setattr(models, "fit", counted)
+    for module in (models, changes):
+        monkeypatch.setattr(module, "fit_recogniser", counted)
     return sizes
 
 

@@ -6,11 +6,15 @@ import shutil
 import signal
 import socket
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from gaitstream import processes
 from gaitstream.bus.connection import BUS_ERRORS, connect, connect_if_any
 from gaitstream.bus.outbox import emit
 from gaitstream.bus.queue import Producer
@@ -19,6 +23,7 @@ from gaitstream.bus.snapshot import snapshot
 from gaitstream.errors import SetupError
 from gaitstream.events import camera_event
 from gaitstream.settings.load import load_settings
+from gaitstream.supervisor.pipeline import run
 from tests.support.command import ended, gaitstream, running
 from tests.support.needs import free_port, program, wait_for
 from tests.support.traffic import finals_in, sighting_of
@@ -68,12 +73,12 @@ def child(process, word):
     return None
 
 
-def gone(processes):
+def gone(those):
     def alive(process):
         with suppress(psutil.NoSuchProcess):
             return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
 
-    return not any(map(alive, processes))
+    return not any(map(alive, those))
 
 
 def test_files_with_no_redis_installed(enrolled, footage):
@@ -140,6 +145,33 @@ def test_crashed_children_come_back_and_sigkill_leaves_nothing(enrolled, camera)
     assert "The recognize worker was killed by signal 9" in log
     assert "hunter2" not in log
     assert "Traceback" not in log
+
+
+def test_frozen_children_are_started_again(enrolled, camera, monkeypatch):
+    stop, me = threading.Event(), SimpleNamespace(pid=os.getpid())
+    others = family(me)
+    with ThreadPoolExecutor(1) as threads:
+        supervising = threads.submit(run, [camera], load_settings(), print, stop)
+        try:
+            wait_for(lambda: {"ingest", "recognize", "deliver"} <= set(roles()))
+            deliver = child(me, "deliver")
+            victims = [
+                each for each in psutil.Process().children() if each not in (deliver, *others)
+            ]
+            assert len(victims) == 3  # Ingest, recognition and Redis.
+            monkeypatch.setattr(processes, "FROZEN_S", 4.0)
+            for victim in victims:
+                victim.suspend()
+            wait_for(lambda: gone(victims))
+            monkeypatch.setattr(processes, "FROZEN_S", 60.0)
+            wait_for(lambda: child(me, "recognize") and roles())
+            with connect(load_settings()) as bus, Producer(bus, load_settings()) as producer:
+                producer.send(sighting_of("after the frost"), wait=False)
+                wait_for(lambda: finals_in(bus))
+            assert not gone([deliver])
+        finally:
+            stop.set()
+    assert supervising.result() == 0
 
 
 def test_a_second_run_shares_the_server_and_takes_it_over(enrolled, footage, camera):
