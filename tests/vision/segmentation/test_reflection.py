@@ -9,9 +9,9 @@ from gaitstream.vision.segmentation.reflection import floor_row
 TOP, FLOOR = 10, 90
 
 
-def contrast_of(phase):
+def contrast_of(phase, view_deg=60):
     mask = np.zeros((150, 70), np.uint8)
-    draw(mask, pose(Person(), PLAIN, np.array([phase])), 0, (35, FLOOR), FLOOR - TOP, 60)
+    draw(mask, pose(Person(), PLAIN, np.array([phase])), 0, (35, FLOOR), FLOOR - TOP, view_deg)
     return mask / np.float32(3)
 
 
@@ -24,6 +24,6 @@ def test_a_reflection_gives_the_floor(phase):
 
 @pytest.mark.parametrize("phase", [0, 0.12, 0.25])
 def test_pale_legs_under_a_dark_coat_are_no_reflection(phase):
-    contrast = contrast_of(phase)
+    contrast = contrast_of(phase, view_deg=0)
     contrast[FLOOR - 19 :] *= 0.5
     assert floor_row(contrast, TOP, FLOOR) is None
