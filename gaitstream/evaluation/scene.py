@@ -1,7 +1,10 @@
 """The protocol for one video of many walkers with a box for each, such as PETS-S2L1.
 
 `NAME-boxes.csv` lies beside `NAME.mp4`. Under a heading, each line has a frame's number from 0, a
-person's number, and their box's centre x, centre y, width and height.
+box number, and the box's centre x, centre y, width and height.
+
+Tracking benchmarks give someone a new number each time they come back into view. Each line of an
+optional `NAME-people.csv` lists numbers that are one person's.
 """
 
 from collections import Counter, defaultdict
@@ -10,6 +13,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from numpy.typing import NDArray
 
 from gaitstream.errors import InputError
 from gaitstream.evaluation.corpus import Corpus, Tracks
@@ -23,6 +27,7 @@ from gaitstream.video.source import source_from
 from gaitstream.vision import boxes
 from gaitstream.vision.frame import Frame
 
+PEOPLE_SUFFIX = "-people.csv"
 MIN_OVERLAP = 0.3
 """A track shows the labelled person whose box has the greatest IoU with its own, if over this."""
 MIN_SHARE = 0.7
@@ -31,13 +36,15 @@ MIN_SHARE = 0.7
 
 def labelled_walks(labels: Path, settings: Settings) -> Corpus:
     """Extract the video's walks, and give each to the person whose boxes it follows."""
-    video = labels.with_name(labels.name.removesuffix(BOXES_SUFFIX) + ".mp4")
+    stem = labels.name.removesuffix(BOXES_SUFFIX)
+    video, people_file = labels.with_name(f"{stem}.mp4"), labels.with_name(stem + PEOPLE_SUFFIX)
     try:
         truth = np.loadtxt(labels, delimiter=",", skiprows=1, usecols=range(6), ndmin=2)
         with av.open(video) as container:
             fps = float(container.streams.video[0].average_rate or 0)
     except (OSError, ValueError, IndexError) as error:
         raise InputError(f"Cannot read {labels} with {video.name}: {error}") from None
+    truth[:, 1] = _people(truth, people_file)
     shown: defaultdict[int, list[tuple[float, int | None]]] = defaultdict(list)
     numbers: dict[str, int] = {}
 
@@ -68,6 +75,23 @@ def labelled_walks(labels: Path, settings: Settings) -> Corpus:
                 walk = Recording(str(who), name, video / f"{who} {name}", ALL_WALKS)
                 corpus.tracks[walk] = Tracks((pack_walk(ended.walk),), alone=True)
     return corpus
+
+
+def _people(truth: NDArray[np.float64], path: Path) -> list[float]:
+    """Return each box's person, as the first of the numbers that `path` gives them."""
+    try:
+        lines = path.read_text("utf-8-sig").splitlines() if path.exists() else []
+        groups = [[int(number) for number in line.replace(",", " ").split()] for line in lines]
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path} as lines of box numbers: {error}") from None
+    first = {number: group[0] for group in groups for number in group}
+    people = [first.get(number, number) for number in truth[:, 1].tolist()]
+    places = Counter(zip(truth[:, 0].tolist(), people, strict=True))
+    if twice := [(frame, who) for (frame, who), n in places.items() if n > 1 and who in first]:
+        raise InputError(
+            f"{path} is wrong: it puts person {twice[0][1]:g} in frame {twice[0][0]:g} twice."
+        )
+    return people
 
 
 def each_against_the_rest(walks: Sequence[Recording]) -> Plan:

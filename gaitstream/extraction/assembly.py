@@ -17,6 +17,7 @@ from gaitstream.gait.heading import Heading
 from gaitstream.gait.sighting import Sighting
 from gaitstream.gait.tracklet import DetectedCycle
 from gaitstream.gait.walk import MAX_WALK_CYCLES, Walk
+from gaitstream.gait.wall import behind_wall, shown_share
 from gaitstream.video.source import Source
 from gaitstream.vision.drops import Drop
 from gaitstream.vision.frame import Box, Frame
@@ -45,6 +46,7 @@ class WalkAssembler:
         self._tally = tally
         self._detector = CycleDetector(tally.drops, trusted=source.kind == "folder")
         self._latest: Sighting | None = None
+        self._cycles: list[DetectedCycle] = []
         self._heading = Heading(0.0, 0.0)
         self._mirrored = False
         self._clothes: deque[tuple[float, Appearance]] = deque(maxlen=round(PAUSE_S / APPEARANCE_S))
@@ -120,6 +122,7 @@ class WalkAssembler:
             earlier._mirrored,
         )
         self.walked_s, self._cycle_clothes = earlier.walked_s, earlier._cycle_clothes
+        self._cycles = earlier._cycles
         self._clothes = deque([*earlier._clothes, *self._clothes], self._clothes.maxlen)
         self._start_s, self._owned_from_s = earlier._start_s, earlier._owned_from_s
         self.trail.follow(earlier.trail)
@@ -148,21 +151,22 @@ class WalkAssembler:
         cycle, direction = found.cycle, found.heading.direction
         if self._latest is None:
             self._tally.walks += 1
-            self._start_s = cycle.start_s
+            self._start_s, self._cycles = cycle.start_s, []
         if self._latest is None or direction in ("left", "right"):
             unmoving = direction == "unknown"
             self._mirrored = faces_right(cycle) if unmoving else direction in MIRRORED
-        if self._mirrored:
-            hidden = None if cycle.hidden is None else cycle.hidden[:, ::-1].copy()
-            cycle = replace(cycle, silhouettes=cycle.silhouettes[:, :, ::-1].copy(), hidden=hidden)
+        found = found.mirrored() if self._mirrored else found
+        if self._source.kind != "folder" and cycle.hidden is None:
+            found = replace(found, shown=shown_share(found.cycle))
         self.walked_s = max(self.walked_s, found.end_s)
         self._tally.cycles += 1
         before = self._latest or self._opening(Walk((), direction), cycle.start_s)
-        cycles = sorted((*before.walk.cycles, cycle), key=lambda each: each.start_s)
+        in_order = sorted([*self._cycles, found], key=lambda each: each.cycle.start_s)
+        self._cycles = in_order[-MAX_WALK_CYCLES:]
         self._latest = replace(
             before,
             sequence=before.sequence + 1,
-            walk=Walk(tuple(cycles[-MAX_WALK_CYCLES:]), before.walk.direction),
+            walk=Walk(behind_wall(self._cycles), before.walk.direction),
             cycles=before.cycles + 1,
             box_xyxy=self._box,
             ended_at=max(self._utc(found.end_s), before.ended_at),

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, deque
+from statistics import median
 
 import numpy as np
 
@@ -33,6 +34,8 @@ SOMETIMES, FAR = 0.18, 0.9
 """A smaller share will do for an upper body or a sideways one that moves this many lengths."""
 STEADY = 0.4
 """A figure whose area changes by a larger share between two samples is not the same figure."""
+SCRAP = 0.7
+"""Share of the body's height. So small a blob says nothing of where the body is going."""
 LINK_S = 2.0
 """How long a track that is lost in mid-picture waits to be found again, as behind a pillar."""
 SAME_HEIGHT, SAME_PACE, SAME_PLACE = 0.1, 0.35, 0.4
@@ -79,6 +82,8 @@ class Passage:
         """Time, centre, top and bottom of the outlines that showed a person."""
         self._sampled_s = self._merged_s = -math.inf
         self._from_below = self._leaving = False
+        self._height = 0.0
+        """The usual one of its latest outlines that showed a person."""
 
     def note(self, detection: Detection, drop: Drop | None, frame: Frame) -> None:
         """Take one frame. `drop` is why it gave no cycle, if that is known."""
@@ -89,10 +94,12 @@ class Passage:
             self._drops[drop or Drop.SHORT] += 1
         if drop == Drop.MERGED:
             self._merged_s = frame.time_s
-        if outline or drop:
+        if (outline or drop) and not self._is_scrap(box):
             self.end_s, self._last_box = frame.time_s, detection.track.box
-        ahead = detection.track.expected(frame.time_s + 0.2)
-        self._leaving = ahead[0] <= 0 or ahead[2] >= columns or ahead[1] >= rows - boxes.height(box)
+        if not self._is_scrap(box):
+            ahead = detection.track.expected(frame.time_s + 0.2)
+            below = ahead[1] >= rows - boxes.height(box)
+            self._leaving = ahead[0] <= 0 or ahead[2] >= columns or below
         due_s = self._sampled_s + (SURE_SAMPLE_S if self.is_person else SAMPLE_S)
         if outline and frame.time_s >= due_s and self._sample(outline):
             inside = max(box[0], 0), max(box[1], 0), min(box[2], columns), min(box[3], rows)
@@ -101,6 +108,10 @@ class Passage:
             )
         if self.is_person and detection.track.moves:
             self.moved_s = self.person_s
+
+    def _is_scrap(self, box: Box) -> bool:
+        """Say whether all that shows is a hand or a foot, as when the rest is behind a pillar."""
+        return boxes.height(box) < SCRAP * self._height
 
     def _sample(self, outline: Outline) -> bool:
         follows = self._sampled_s == self.person_s
@@ -116,6 +127,7 @@ class Passage:
         self._figures[figure] += 1
         self._previous, self.person_s = outline, outline.time_s
         self._places.append((outline.time_s, outline.centre, outline.top, outline.bottom))
+        self._height = median(bottom - top for *_, top, bottom in list(self._places)[-5:])
         shown = len(self._latest) - self._latest.count(Figure.THING)
         if shown >= max(FEWEST_FIGURES, PERSON_SHARE * len(self._latest)):
             self.is_person |= bool(np.linalg.norm(self._travel) > TRAVEL) or self._came_in()

@@ -1,4 +1,4 @@
-"""Find the parts of a walker that something hides: a thing that comes along, or a low wall.
+"""Find the parts of a walker that are hidden by something which comes along.
 
 Lengths are shares of body height.
 """
@@ -9,7 +9,6 @@ import numpy as np
 from gaitstream.vision.filters import largest, smallest
 from gaitstream.vision.frame import Mask, Plane, Series
 from gaitstream.vision.grid import Image
-from gaitstream.vision.silhouette import Trajectory
 
 REACH = ((0.0, 0.55, 1.0), (0.22, 0.22, 0.38))
 """At each height from the crown, how far from the spine a coat, an arm or a foot stays for long."""
@@ -21,16 +20,6 @@ THING_AREA = 0.012
 """Share of the squared height. Less beyond the walker's reach is a bag, and is kept."""
 OFTEN, MOSTLY = 0.35, 0.55
 """Shares of the frames. A swinging limb fills no point for as long, beyond its reach or within."""
-PLANTED_S = 0.3
-"""A foot stays in one place for twice as long as this, while a shin or a knee has moved on."""
-PLANTED = 0.3
-"""Where the lowest rows show feet, more than this share of them is still in place by then."""
-LONG_STRIDE = 1.0
-"""Few people's strides are longer than they are tall, unless part of them is hidden."""
-SLOWEST_FRAME_S = 0.11
-"""In slower video a foot is not seen twice in one place."""
-BEHIND_WALL = 0.75
-"""The share of a body that is taken to show, since its own height cannot be known."""
 
 
 def behind_things(silhouettes: Plane) -> Mask | None:
@@ -64,28 +53,3 @@ def spine_offsets(silhouettes: Image) -> Series:
     size = silhouettes.shape[1]
     shoulders = silhouettes[:, size // 8 : round(THING_ROWS[0] * size)].sum(axis=1) + 1e-6
     return np.asarray(shoulders @ ((np.arange(size) + 0.5) / size - 0.5) / shoulders.sum(axis=1))
-
-
-def behind_wall(silhouettes: Plane, path: Trajectory, stride: float) -> bool:
-    """Say whether one cycle's silhouettes end at something in front, and not at the feet."""
-    if stride < 0.8 * LONG_STRIDE or np.median(np.diff(path.time_s)) > SLOWEST_FRAME_S:
-        return False
-    widths = (silhouettes > 127).mean(axis=(0, 2))
-    blunt = widths[-3:-1].mean() / max(widths[-10:-6].mean(), 1e-6)  # Lost feet fade out.
-    planted = _planted(silhouettes, path)
-    # A long stride and no planted foot each come from a poor mask too, so they count together.
-    sign = stride - planted
-    return bool(planted < PLANTED and (sign > LONG_STRIDE or (sign > 0.76 and blunt > 0.7)))
-
-
-def _planted(silhouettes: Plane, path: Trajectory) -> float:
-    """Return the share of the lowest rows that is still in the same place after PLANTED_S."""
-    size = silhouettes.shape[1]
-    soles = silhouettes[:, -max(size // 16, 1) :].max(axis=1) > 127
-    later = np.searchsorted(path.time_s, path.time_s + PLANTED_S - 0.02)
-    stayed = total = 0
-    for now, then in enumerate(later[later < len(soles)].tolist()):
-        shift = round((path.centre[then] - path.centre[now]) / path.height[now] * size)
-        stayed += int((soles[now] & np.roll(soles[then], shift)).sum())
-        total += int(soles[now].sum())
-    return stayed / total if total else 1.0

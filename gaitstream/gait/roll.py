@@ -1,13 +1,15 @@
 """Stand a walker upright who is filmed by a camera that is not level."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from gaitstream.gait.heading import BRISK, Heading
+from gaitstream.gait.heading import BRISK, heading_of
 from gaitstream.vision.frame import Plane
 from gaitstream.vision.segmentation.outline import Outline, outline_of
+from gaitstream.vision.silhouette import Trajectory
 
 STOOP_DEG = 2.0
 """How far a walker's mean silhouette leans forwards. People differ by about as much."""
@@ -17,18 +19,22 @@ STEEP_DEG = 9.0
 """Nobody leans further by themselves."""
 
 
-def roll_deg(silhouettes: Plane, heading: Heading) -> float:
+def roll_deg(silhouettes: Plane, path: Trajectory) -> float:
     """Return how far the picture is turned anticlockwise, or 0 if it may be level.
 
-    A roll leans the body and slopes a level path alike. The path gives it the more exactly.
+    A roll leans the body and slopes a level path alike. The path gives it the more exactly. Coming
+    nearer slopes the path of the feet too, but hardly that of the head.
     """
     moments = cv2.moments(silhouettes.sum(axis=0, dtype=np.float32))
     lean = math.degrees(math.atan2(2 * moments["mu11"], moments["mu02"] - moments["mu20"])) / 2
-    if abs(heading.right) > BRISK:
-        lean += math.copysign(STOOP_DEG, heading.right)
-        slope = -math.degrees(math.atan(heading.nearer / heading.right))
-        if min(abs(lean), abs(slope)) > SLIGHT_DEG > abs(lean - slope):
-            return slope
+    feet = heading_of(path)
+    if abs(feet.right) > BRISK:
+        head = heading_of(replace(path, top=path.top - path.height))
+        lean += math.copysign(STOOP_DEG, feet.right)
+        slopes = [-math.degrees(math.atan(each.nearer / each.right)) for each in (feet, head)]
+        angles = [lean, *slopes]
+        if min(map(abs, angles)) > SLIGHT_DEG > max(abs(lean - slope) for slope in slopes):
+            return sum(slopes) / 2
     return lean if abs(lean) > STEEP_DEG else 0.0
 
 

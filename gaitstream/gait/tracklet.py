@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitstream.gait.heading import BRISK, Heading, heading_of, pace_fault
-from gaitstream.gait.occlusion import BEHIND_WALL, behind_things, behind_wall, spine_offsets
+from gaitstream.gait.occlusion import behind_things, spine_offsets
 from gaitstream.gait.period import Rhythm, legs_of, rhythm_of
 from gaitstream.gait.roll import levelled, roll_deg
 from gaitstream.gait.shape import COARSE, shape_fault
@@ -29,11 +29,21 @@ COVERED = 0.65
 
 @dataclass(frozen=True, slots=True, eq=False)
 class DetectedCycle:
-    """A cycle as the camera saw it, not yet mirrored."""
+    """A cycle as the camera saw it, until it is `mirrored`."""
 
     cycle: Cycle
     heading: Heading
     end_s: float
+    levels: Plane
+    """Its silhouettes with soft edges, from 0 to 255, which can be scaled again without harm."""
+    shown: float = 1.0
+    """The share of the body's height that they show, where that has been estimated."""
+
+    def mirrored(self) -> "DetectedCycle":
+        cycle = self.cycle
+        hidden = None if cycle.hidden is None else cycle.hidden[:, ::-1].copy()
+        cycle = replace(cycle, silhouettes=cycle.silhouettes[:, :, ::-1].copy(), hidden=hidden)
+        return replace(self, cycle=cycle, levels=self.levels[:, :, ::-1])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -82,18 +92,16 @@ class Tracklet:
             return Drop.SHORT
         if len(keep) > MAX_CYCLE_FRAMES:
             keep = keep[np.arange(MAX_CYCLE_FRAMES) * len(keep) // MAX_CYCLE_FRAMES]
-        kept, shown = [outlines[index] for index in keep], path[keep]
-        silhouettes, hidden = normalise(kept, shown, SIZE), self._view.hidden
+        silhouettes = normalise([outlines[index] for index in keep], path[keep], SIZE)
+        hidden = self._view.hidden
         height, stride = float(np.median(path.height)), abs(heading_of(path).right) * period_s
         if hidden is not None:
             hidden = hidden.repeat(2, axis=0).repeat(2, axis=1)
-        elif not trusted and heading_of(path).side_on and behind_wall(silhouettes, shown, stride):
-            silhouettes = normalise(kept, replace(shown, height=shown.height / BEHIND_WALL), SIZE)
-            height, stride = height / BEHIND_WALL, stride * BEHIND_WALL
-            hidden = np.indices((SIZE, SIZE))[0] >= int(BEHIND_WALL * SIZE) - 2
         visible = silhouettes > 127 if hidden is None else (silhouettes > 127) & ~hidden
         cycle = Cycle(visible, outlines[0].time_s, period_s, height, stride, hidden)
-        return DetectedCycle(cycle, heading_of(self._path[frames]), outlines[-1].time_s)
+        return DetectedCycle(
+            cycle, heading_of(self._path[frames]), outlines[-1].time_s, silhouettes
+        )
 
     @cached_property
     def _view(self) -> _View:
@@ -107,7 +115,7 @@ class Tracklet:
             path = replace(path, centre=path.centre + spine_offsets(coarse) * path.height)
             coarse = normalise(outlines, path, COARSE)
             hidden = behind_things(coarse)
-        elif degrees := roll_deg(coarse, heading_of(path)):
+        elif degrees := roll_deg(coarse, path):
             outlines = [levelled(outline, degrees) for outline in outlines]
             path = trajectory_of(outlines)
             coarse = normalise(outlines, path, COARSE)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from sklearn.neural_network import MLPClassifier
 
 from gaitstream.synthetic.body import Outfit, Person, draw, pose
-from gaitstream.vision.figures import WEIGHTS_FILE, Figure, thumbnail_of
+from gaitstream.vision.figures import NETWORK, Figure, thumbnail_of
 from gaitstream.vision.grid import Image
 
 SIDE, HEIGHT = 128, 64
@@ -146,9 +146,8 @@ def main() -> None:
     network = MLPClassifier((HIDDEN,), alpha=0.01, random_state=0)
     for _ in range(EPOCHS):
         network.partial_fit(inputs, figures, classes=range(len(Figure)))
-    layers = zip(network.coefs_, network.intercepts_, strict=True)
-    np.savez_compressed(str(WEIGHTS_FILE), *(a.astype(np.float16) for pair in layers for a in pair))
-    print(f"Wrote {WEIGHTS_FILE}")
+    NETWORK.save(network.coefs_, network.intercepts_)
+    print(f"Wrote {NETWORK.file}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Tell from one outline whether it shows a person, by a network with one hidden layer."""
 
 from enum import IntEnum
-from functools import cache
 from importlib.resources import files
 
 import cv2
@@ -9,8 +8,9 @@ import numpy as np
 
 from gaitstream.vision.frame import Plane
 from gaitstream.vision.grid import Image
+from gaitstream.vision.perceptron import Perceptron
 
-WEIGHTS_FILE = files("gaitstream.vision") / "figures.npz"
+NETWORK = Perceptron(files("gaitstream.vision") / "figures.npz")
 SIDE = 28
 """Pixels. Enough to show a neck and the gap between two legs."""
 SURE = 0.75
@@ -29,8 +29,7 @@ class Figure(IntEnum):
 
 def figure_of(mask: Plane) -> Figure:
     """Return what a mask of 0 and 255, cropped to its edges, shows."""
-    first, first_bias, second, second_bias = _weights()
-    scores = np.maximum(thumbnail_of(mask) @ first + first_bias, 0) @ second + second_bias
+    scores = NETWORK(thumbnail_of(mask))
     odds = np.exp(scores - scores.max())
     figure = Figure(int(odds.argmax())) if odds[1:].sum() > SURE * odds.sum() else Figure.THING
     return Figure.THING if figure == Figure.UPPER_BODY and not _has_head(mask) else figure
@@ -51,9 +50,3 @@ def thumbnail_of(mask: Plane) -> Image:
     small = cv2.resize(mask, (columns, rows), interpolation=cv2.INTER_AREA)
     square[top : top + rows, left : left + columns] = small
     return square.ravel() / 255
-
-
-@cache
-def _weights() -> list[Image]:
-    with WEIGHTS_FILE.open("rb") as file, np.load(file) as stored:
-        return [array.astype(np.float32) for array in stored.values()]

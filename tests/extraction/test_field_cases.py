@@ -81,6 +81,12 @@ def test_the_walk_is_whole(case):
     assert_like_clean(walk)
 
 
+@pytest.mark.parametrize("columns", [(130, 200), (150, 215)])
+def test_the_last_foot_to_go_behind_a_pillar_does_not_lead_the_track_out_of_the_picture(columns):
+    scene = Scene((replace(PASSAGE, floor=0.95, height=0.55),), SIZE)
+    assert len(one_walk(scene, faults.in_front(np.s_[:, slice(*columns)])).cycles) > 1
+
+
 def test_five_frames_a_second():
     walk = one_walk(replace(SCENE, fps=5))
     assert_like_clean(walk, 0.75)
@@ -108,15 +114,20 @@ def test_what_comes_along_is_marked_hidden_and_the_rest_is_kept(shapes, side, ri
     assert_like_clean(walk, 0.75)
 
 
-def test_shins_behind_a_wall_are_marked_hidden():
-    walk = one_walk(SCENE, faults.in_front(np.s_[round(SIZE[1] * (0.68 - 0.5 / 4)) :]))
-    assert all(cycle.hidden[48:].all() and not cycle.hidden[:44].any() for cycle in walk.cycles)
+@pytest.mark.parametrize("share", [0.14, 0.25])
+def test_shins_behind_a_wall_are_marked_hidden(share):
+    walk = one_walk(SCENE, faults.in_front(np.s_[round(SIZE[1] * (0.68 - 0.5 * share)) :]))
+    row = round(64 * (1 - share))
+    for cycle in walk.cycles:
+        assert cycle.hidden[row + 3 :].all()
+        assert not cycle.hidden[: row - 6].any()
+        assert cycle.height_px == pytest.approx(clean().cycles[0].height_px, rel=0.1)
     recogniser = fit_recogniser(
         [EnrolledWalk("other", clean(Scene((replace(PASSAGE, person=STOUT),), SIZE)))],
         Settings().recognition,
     )
     assert recogniser.judge([walk])[0].reason == "legs_hidden"
-    assert likeness(walk.gei[:44], clean().gei[:44]) > 0.8
+    assert likeness(walk.gei[:42], clean().gei[:42]) > 0.8
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import numpy as np
 from gaitstream.synthetic import figures as generated
 from gaitstream.vision import figures
 from gaitstream.vision.figures import Figure, figure_of
+from gaitstream.vision.perceptron import Perceptron
 
 
 def share_right():
@@ -23,9 +24,9 @@ def test_a_mask_of_any_shape_has_an_answer():
 
 
 def test_the_network_can_be_fitted_again(monkeypatch, tmp_path):
-    for name, value in {"BODIES": 100, "MASKS": 3000, "WEIGHTS_FILE": tmp_path / "a.npz"}.items():
+    network = Perceptron(tmp_path / "a.npz")
+    for name, value in {"BODIES": 100, "MASKS": 3000, "NETWORK": network}.items():
         monkeypatch.setattr(generated, name, value)
     generated.main()
-    with np.load(tmp_path / "a.npz") as stored:
-        monkeypatch.setattr(figures, "_weights", list(stored.values()).copy)
+    monkeypatch.setattr(figures, "NETWORK", network)
     assert share_right() > 0.65
