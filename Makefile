@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode --python $(BIN)/python
+COMPILE := $(BIN)/python -m gaitstream.vision.loops
 
 .PHONY: install demo test lint bench
 
@@ -28,8 +29,10 @@ $(BIN)/uv:
 
 .venv/.installed: pyproject.toml uv.lock | $(BIN)/uv
 	$(SYNC) --no-dev
+	$(COMPILE)
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml uv.lock | $(BIN)/uv
 	$(SYNC)
+	$(COMPILE)
 	@touch $@ .venv/.installed

@@ -16,6 +16,8 @@ RUN useradd --uid 10001 --user-group --no-create-home gaitstream \
     && install --directory --owner gaitstream --group gaitstream --mode 700 /var/lib/gaitstream
 COPY --from=build /opt/gaitstream /opt/gaitstream
 ENV PATH=/opt/gaitstream/bin:$PATH GAITSTREAM_HOME=/var/lib/gaitstream
+# Compiled loops suit one kind of CPU, so they are made at the first start and not in the image.
+ENV NUMBA_CACHE_DIR=/tmp/compiled
 USER 10001:10001
 ENTRYPOINT ["gaitstream"]
 CMD ["--help"]

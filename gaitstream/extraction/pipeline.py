@@ -17,7 +17,6 @@ from gaitstream.video.folder import read_masks
 from gaitstream.video.joined import JoinedVideo
 from gaitstream.video.reader import Video
 from gaitstream.video.source import Source
-from gaitstream.vision.background.adaptive import AdaptiveModel
 from gaitstream.vision.background.model import BackgroundModel
 from gaitstream.vision.background.mog2 import Mog2Model
 from gaitstream.vision.segmentation.segmenters import Segmenter
@@ -85,6 +84,8 @@ def by_frame(
 
 
 def background_for(settings: Settings) -> BackgroundModel:
+    from gaitstream.vision.loops import AdaptiveModel  # Slow, and only video needs it.
+
     return AdaptiveModel() if settings.vision.background == "walker" else Mog2Model()
 
 

@@ -9,14 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from gaitstream.synthetic.stills import Still, random_still
-from gaitstream.vision.grid import Image
-from gaitstream.vision.segmentation.body import WEIGHTS_FILE, detail_grid
-from gaitstream.vision.segmentation.inputs import network_inputs
-from gaitstream.vision.segmentation.network import (
-    CHANNELS,
-    LAYERS,
-    Weights,
+from gaitstream.synthetic.outline_layers import (
     activations,
     convolve,
     fold,
@@ -24,6 +17,13 @@ from gaitstream.vision.segmentation.network import (
     project,
     unfold,
 )
+from gaitstream.synthetic.stills import Still, random_still
+from gaitstream.vision.grid import Image
+from gaitstream.vision.sampling import sampled
+from gaitstream.vision.segmentation.body import WEIGHTS_FILE
+from gaitstream.vision.segmentation.detail import detail_grid
+from gaitstream.vision.segmentation.inputs import network_inputs
+from gaitstream.vision.segmentation.network import CHANNELS, LAYERS, UNIT, Weights
 
 STILLS, STEPS, BATCH = 24_000, 70_000, 6
 CROP = (48, 28)
@@ -36,10 +36,12 @@ def example(still: Still) -> Image:
     """Return a still's inputs, with the truth as four more channels."""
     grid = detail_grid(still.box, still.cover.shape)
     rows = grid.cells(still.box)[0]
-    inputs = network_inputs(grid.sample(still.seen), grid.sample(still.expected), rows)
-    truth = np.zeros((1, 2 * inputs.shape[1], 2 * inputs.shape[2], 1), np.float32)
-    truth[0, : grid.rows, : grid.columns, 0] = grid.sample([still.cover])[0]
-    return np.concatenate([inputs[0], fold((2 * truth - 0.5).clip(0, 1))[0]], 2).astype(np.float16)
+    inputs = network_inputs(sampled(grid, still.seen), sampled(grid, still.expected), rows)
+    truth = np.zeros((1, 2 * inputs.shape[0], 2 * inputs.shape[1], 1), np.float32)
+    truth[0, : grid.rows, : grid.columns, 0] = sampled(grid, [still.cover])[0]
+    return np.concatenate([inputs / UNIT, fold((2 * truth - 0.5).clip(0, 1))[0]], 2).astype(
+        np.float16
+    )
 
 
 def random_weights(rng: Generator) -> Weights:

@@ -16,6 +16,7 @@ from gaitstream.vision.boxes import grown, shared
 from gaitstream.vision.filters import NEUTRAL, smooth
 from gaitstream.vision.frame import Box
 from gaitstream.vision.grid import Grid, Image, warp
+from gaitstream.vision.sampling import sampled
 
 SIDE = 160
 """Pixels each way."""
@@ -361,7 +362,7 @@ def _blob_box(rng: Generator, seen: list[Image], expected: list[Image], cover: I
         )
         return left, top, right, bottom
     grid = Grid.over((0, 0, cover.shape[1], len(cover)), int(rng.integers(1, 3)))
-    now, before = grid.sample(seen), grid.sample(expected)
+    now, before = sampled(grid, seen), sampled(grid, expected)
     variance = np.full_like(now[0], 2.2 * np.median(smooth(now[0] - before[0]) ** 2))
     blobs = blobs_of(Limits(before[0], variance).judge(now, before).solid, grid)
     found = max((blob.box for blob in blobs), key=lambda box: shared(box, true), default=true)

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
@@ -14,7 +15,7 @@ from av.video.stream import VideoStream
 
 from gaitstream.settings.camera import Geometry
 from gaitstream.video.clock import Clock
-from gaitstream.video.packets import Chunk
+from gaitstream.video.packets import Chunk, Layout
 from gaitstream.video.picture import Converter
 from gaitstream.video.reading import MAX_PIXELS, Reading
 from gaitstream.vision.frame import Frame
@@ -49,7 +50,7 @@ class Decoder:
         self._reading = reading
         self._stamps: deque[float | None] = deque(maxlen=MAX_REORDER)
         self._chunk: Chunk | None = None
-        self._layout: tuple[int, int, str] | None = None
+        self._layout: Layout | None = None
         self._damaged_s = -math.inf
         self._scouted = False
         self._broken = False
@@ -64,7 +65,7 @@ class Decoder:
         if chunk.after_loss:
             yield from self.drain()
             self._broken = True
-        self._chunk = chunk
+        self._chunk, chunk.preview = chunk, None
         self._checkpoint = chunk.checkpoint if chunk.packet.is_keyframe else self._checkpoint
         self._stamps.append(chunk.stamp_s)
         pictures = _pictures(self._context, chunk)
@@ -83,13 +84,11 @@ class Decoder:
 
     def scout(self, chunk: Chunk) -> Frame | None:
         """Decode a keyframe on the side. None if it is damaged or the picture's layout changed."""
-        pictures = _alone(self._scout, chunk)
-        if len(pictures) != 1 or pictures[0].pict_type != PictureType.I:
+        preview, chunk.preview = chunk.preview or self._scouted_picture(chunk), None
+        if preview is None or self._layout not in (None, preview[0]):
             return None
-        if self._layout not in (None, _layout(pictures[0])):
-            return None
-        self._layout = _layout(pictures[0])
-        return self._frame(pictures[0], self._clock.peek(chunk.stamp_s))
+        self._layout, frame = preview
+        return replace(frame, time_s=self._clock.peek(chunk.stamp_s))
 
     def skip_to(self, chunk: Chunk, frame: Frame) -> Iterator[Frame]:
         """Go on from a scouted keyframe, without the packets before it."""
@@ -102,9 +101,13 @@ class Decoder:
     def sample(self, chunks: Sequence[Chunk], wanted: Sequence[int]) -> list[Frame]:
         """Return copies of the wanted frames of `chunks`, before any call of `decode`."""
         frames = []
+        keys = {chunk.packet.pts: chunk for chunk in chunks if chunk.checkpoint}
         for index, picture in enumerate(_in_order(self._context, chunks)):
             if index in wanted and not picture.is_corrupt:
                 frames.append(_copy(self._frame(picture, 0.0)))
+                key = keys.get(picture.pts) if picture.pts is not None else None
+                if key and picture.pict_type == PictureType.I:
+                    key.preview = _layout(picture), frames[-1]
         self._context.flush_buffers()
         return [frame for frame in frames if frame.luma.shape == frames[0].luma.shape]
 
@@ -113,6 +116,12 @@ class Decoder:
         scout = cast(VideoCodecContext, av.CodecContext.create(self._context.codec))
         scout.extradata = self._context.extradata
         return _limited(scout)
+
+    def _scouted_picture(self, chunk: Chunk) -> tuple[Layout, Frame] | None:
+        pictures = _alone(self._scout, chunk)
+        if len(pictures) != 1 or pictures[0].pict_type != PictureType.I:
+            return None
+        return _layout(pictures[0]), self._frame(pictures[0], 0.0)
 
     def _frames(self, pictures: Sequence[av.VideoFrame]) -> Iterator[Frame]:
         for picture in pictures:
@@ -124,8 +133,9 @@ class Decoder:
             if repeat or not self._is_sound(picture, stamp_s):
                 continue
             time_s, jumped = self._clock.tick(stamp_s)
-            restart = self._broken or jumped or self._layout not in (None, _layout(picture))
-            self._layout, self._broken = _layout(picture), False
+            layout = _layout(picture)
+            restart = self._broken or jumped or self._layout not in (None, layout)
+            self._layout, self._broken = layout, False
             self.seen_s, self.epoch = stamp_s, self._chunk.arrived - time_s
             self.at_checkpoint = self._checkpoint and bool(picture.key_frame)
             yield self._frame(picture, time_s, restart)
@@ -181,7 +191,7 @@ def _alone(context: VideoCodecContext, chunk: Chunk) -> list[av.VideoFrame]:
     return pictures
 
 
-def _layout(picture: av.VideoFrame) -> tuple[int, int, str]:
+def _layout(picture: av.VideoFrame) -> Layout:
     return picture.width, picture.height, picture.format.name
 
 

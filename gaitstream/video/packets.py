@@ -11,6 +11,7 @@ from av.video.stream import VideoStream
 
 from gaitstream.settings.camera import USUAL_FPS
 from gaitstream.video.reading import Reading
+from gaitstream.vision.frame import Frame
 
 MAX_FPS = 300
 """Timestamps that come faster than this are a muxer's mistake, not a camera's rate."""
@@ -21,6 +22,9 @@ SHORTFALL_S = 0.5
 TS_BYTES = (188, 192, 204)
 """A transport stream states no length, but a whole one is made of packets of one of these sizes."""
 _STATE_THEIR_LENGTH = ("mov", "matroska", "avi", "flv")
+
+Layout = tuple[int, int, str]
+"""A picture's width, height and pixel format."""
 
 
 @dataclass(slots=True)
@@ -38,6 +42,8 @@ class Chunk:
     """Packets before this one were dropped."""
     checkpoint: bool = False
     """A keyframe that is decoded even while the scene is empty."""
+    preview: tuple[Layout, Frame] | None = None
+    """A keyframe's picture, if the opening has decoded it already."""
 
 
 def display_stamp(packet: "av.Packet[VideoStream]", tick_s: float) -> float | None:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Self
 
 from gaitstream.errors import SourceError
@@ -29,6 +30,9 @@ from gaitstream.vision.frame import Frame
 
 MAX_PACKETS_BEFORE_KEY = 600
 """Some streams flag no keyframes at all. Ten seconds or more is long enough to wait for one."""
+MAX_BURST, BURST_PIXELS = 16, 20_000_000
+"""While someone is followed, a file is decoded this many frames at a time, or about 30 MB of them.
+Decoding a frame pushes all else out of the CPU's caches, so taking fewer turns is quicker."""
 
 
 class Video:
@@ -56,7 +60,7 @@ class Video:
         self._opened = datetime.now(UTC).timestamp()
         self._chunks = with_checkpoints(spread_bunches(self._from_first_keyframe(), 1 / USUAL_FPS))
         self._read_ahead: deque[Chunk] = deque()
-        self._skippable = False
+        self._skippable = self._at_checkpoint = False
 
     def __enter__(self) -> Self:
         return self
@@ -90,13 +94,14 @@ class Video:
         After `opening`, and given `busy` and `has_motion`, it skips an empty scene: see `Skipper`.
         `to_the_end` keeps the last second, in which a walk that the next file ends may begin.
         """
-        if busy and has_motion and self._settings.skip_empty and self._skippable:
-            skipper = Skipper(self._decoder, self.reading, busy, has_motion)
-            yield from skipper.frames(self._all_chunks(), to_the_end)
-        else:
-            for chunk in self._all_chunks():
-                yield from self._decoder.decode(chunk)
-        yield from self._decoder.drain()
+        frames = (
+            (f, self._decoder.at_checkpoint) for f in self._decoded(busy, has_motion, to_the_end)
+        )
+        most = 1 if self._live else min(BURST_PIXELS // max(self._pixels, 1) + 1, MAX_BURST)
+        while burst := deque(islice(frames, most if busy and busy() else 1)):
+            while burst:
+                frame, self._at_checkpoint = burst.popleft()
+                yield frame
         if not self._stop.is_set():
             self._raise_fault()
 
@@ -107,12 +112,26 @@ class Video:
         A background that learns nothing from such frames, unless they show movement, comes out
         the same whether or not they were decoded.
         """
-        return self._skippable and not self._decoder.at_checkpoint
+        return self._skippable and not self._at_checkpoint
 
     def utc(self, time_s: float) -> datetime:
         """Return when a recent frame was filmed. A file counts from when it was opened."""
         epoch = self._decoder.epoch if self._live else self._opened
         return datetime.fromtimestamp(epoch + time_s, UTC)
+
+    def _decoded(
+        self,
+        busy: Callable[[], bool] | None,
+        has_motion: Callable[[Frame], bool] | None,
+        to_the_end: bool,
+    ) -> Iterator[Frame]:
+        if busy and has_motion and self._settings.skip_empty and self._skippable:
+            skipper = Skipper(self._decoder, self.reading, busy, has_motion)
+            yield from skipper.frames(self._all_chunks(), to_the_end)
+        else:
+            for chunk in self._all_chunks():
+                yield from self._decoder.decode(chunk)
+        yield from self._decoder.drain()
 
     def _from_first_keyframe(self) -> Iterator[Chunk]:
         """Frames before it refer to pictures that never came, and decode as grey."""

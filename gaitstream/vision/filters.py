@@ -1,11 +1,11 @@
-"""Small window filters, and the ways in which a picture can differ from the empty scene."""
+"""Small window filters."""
 
 from functools import cache
 
 import cv2
 import numpy as np
 
-from gaitstream.vision.grid import Image, Samples
+from gaitstream.vision.grid import Image
 
 NEUTRAL = 128
 """The U and V of grey."""
@@ -36,15 +36,6 @@ def close(image: Image, rows: int, columns: int) -> Image:
 def steepness(image: Image) -> Image:
     """Return the range of the values within a pixel of each pixel."""
     return cv2.morphologyEx(image, cv2.MORPH_GRADIENT, _window(3, 3))
-
-
-def tint(seen: Samples, expected: Samples) -> Image:
-    """Return the change of colour in levels of U and V, beyond the fading that shade brings."""
-    light = (seen[0][::2, ::2] + 1) / (np.abs(expected[0][::2, ::2]) + 1)
-    fading = cv2.threshold(light - 1, 0, 0, cv2.THRESH_TRUNC)[1]
-    u, v = seen[1] - expected[1], seen[2] - expected[2]
-    faded_u, faded_v = u - (expected[1] - NEUTRAL) * fading, v - (expected[2] - NEUTRAL) * fading
-    return cv2.min(cv2.magnitude(u, v), cv2.magnitude(faded_u, faded_v))
 
 
 def enlarged(image: Image, shape: tuple[int, ...]) -> Image:

@@ -7,6 +7,7 @@ from gaitstream.vision import boxes
 from gaitstream.vision.background.model import BackgroundModel
 from gaitstream.vision.drops import Drop
 from gaitstream.vision.frame import Box, Frame
+from gaitstream.vision.grid import LARGE_PIXELS
 from gaitstream.vision.repeats import Repeats
 from gaitstream.vision.segmentation import framing
 from gaitstream.vision.segmentation.outline import Outline
@@ -24,8 +25,6 @@ BULKY = 0.5
 """Area over squared height. A walker with a pram fills less, and a car more."""
 SEARCH_S = 0.095
 """How often a large picture is searched. In that time a walker stays within the cut's margin."""
-LARGE_PIXELS = 300_000
-"""480p and up, where a search costs enough to be worth saving."""
 STAND_S = 120.0
 """How long a walker may stand before becoming background, as a chair that they left must."""
 

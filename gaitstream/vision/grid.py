@@ -1,4 +1,4 @@
-"""Read a few evenly spaced points of a picture, at a cost that ignores the picture's size."""
+"""A few evenly spaced points of a picture, and where a moved camera sees them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ Affine = NDArray[np.float64]
 
 SMALL_PIXELS = 30_000
 """About the size of the image in which movement is sought: 240 x 135 for 1080p."""
+LARGE_PIXELS = 300_000
+"""From 480p up, a picture is searched and learnt less often, to save time."""
 STILL: Affine = np.eye(3)
 TO_CHROMA: Affine = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
 TO_LUMA: Affine = np.linalg.inv(TO_CHROMA).astype(np.float64)
@@ -45,21 +47,15 @@ class Grid:
         return (right - left) / self.columns, (bottom - top) / self.rows
 
     @property
-    def to_frame(self) -> Affine:
-        (across, down), (left, top, _, _) = self.step_xy, self.region
-        return np.array(
-            [[across, 0, left + (across - 1) / 2], [0, down, top + (down - 1) / 2], [0, 0, 1]]
-        )
+    def first_xy(self) -> tuple[float, float]:
+        """Where the top left point lies."""
+        across, down = self.step_xy
+        return self.region[0] + (across - 1) / 2, self.region[1] + (down - 1) / 2
 
-    def sample(self, planes: Sequence[Image], pose: Affine = STILL) -> Samples:
-        """Read the points from `planes`, in which `pose` locates the frame's pixels."""
-        to_luma = pose @ self.to_frame
-        samples = [warp(planes[0], to_luma, (self.rows, self.columns))]
-        if len(planes) > 1:
-            to_chroma = TO_CHROMA @ to_luma @ TO_LUMA
-            half = ((self.rows + 1) // 2, (self.columns + 1) // 2)
-            samples += [warp(plane, to_chroma, half) for plane in planes[1:]]
-        return [plane.astype(np.float32, copy=False) for plane in samples]
+    @property
+    def to_frame(self) -> Affine:
+        (across, down), (left, top) = self.step_xy, self.first_xy
+        return np.array([[across, 0, left], [0, down, top], [0, 0, 1]])
 
     def cells(self, box: Box, margin: int = 0) -> tuple[slice, slice]:
         """Return the rows and columns that `box` covers.

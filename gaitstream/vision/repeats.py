@@ -37,10 +37,11 @@ class Repeats:
         return self._repeated / max(self._fresh + self._repeated, 1)
 
     def is_repeat(self, frame: Frame, bodies: Sequence[Box]) -> bool:
-        change = 0.0
+        change, read = 0.0, None
         if self._last and bodies and frame.luma.shape == self._shape:
             points, before = self._last
-            change = cv2.norm(smooth(frame.luma[points]), before, cv2.NORM_INF)
+            read = points, smooth(frame.luma[points])
+            change = cv2.norm(read[1], before, cv2.NORM_INF)
             lately = frame.time_s - self._last_s < LONGEST_S
             if lately and self._change > CLEAR and change < FAINT * self._change:
                 self._pending += 1
@@ -54,6 +55,8 @@ class Repeats:
             left, top, right, bottom = (max(side, 0) for side in boxes.union(bodies))
             step = int(((right - left) * (bottom - top) / POINTS) ** 0.5) + 1
             points = np.s_[top:bottom:step, left:right:step]
-            if frame.luma[points].size:
+            if read and read[0] == points:
+                self._last = read
+            elif frame.luma[points].size:
                 self._last = points, smooth(frame.luma[points])
         return False

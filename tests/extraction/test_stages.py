@@ -10,7 +10,7 @@ from gaitstream.synthetic.video import film
 from gaitstream.video.source import source_from
 from gaitstream.vision.background.adaptive import AdaptiveModel
 from gaitstream.vision.background.model import Movement
-from gaitstream.vision.segmentation.segmenters import Cutout
+from gaitstream.vision.segmentation.outline import Cutout
 from tests.extraction.walks import SLIM, finals
 
 SCENE = Scene((Passage(SLIM, start_s=2, height=0.4),), size=(640, 480), seconds=4.5)

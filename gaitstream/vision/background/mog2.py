@@ -9,7 +9,7 @@ from gaitstream.vision.background.blobs import blobs_of
 from gaitstream.vision.background.model import BackgroundModel, Movement
 from gaitstream.vision.filters import close
 from gaitstream.vision.frame import Box, Frame
-from gaitstream.vision.grid import Grid, Image, small_grid
+from gaitstream.vision.grid import Grid, Image, small_grid, warp
 
 FOREGROUND = 255
 """MOG2 marks shadows with 127."""
@@ -39,7 +39,8 @@ class Mog2Model(BackgroundModel):
 
     def cleaned(self, frame: Frame, grid: Grid) -> Image:
         """Return the foreground at the grid's points, without specks and small holes."""
-        return close(cv2.medianBlur(grid.sample([self.mask(frame)])[0].astype(np.uint8), 3), 3, 3)
+        points = warp(self.mask(frame), grid.to_frame, (grid.rows, grid.columns))
+        return close(cv2.medianBlur(points, 3), 3, 3)
 
 
 def _bgr(frame: Frame) -> Image:

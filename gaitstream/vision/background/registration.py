@@ -4,10 +4,13 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from numba import types
 
 from gaitstream.vision.background.reference import Alignment, Reference
+from gaitstream.vision.compiled import BYTES, FLOAT, FLOATS, compiled
 from gaitstream.vision.filters import mean, smooth
 from gaitstream.vision.grid import Affine, Grid, Image, Samples
+from gaitstream.vision.sampling import sampled
 
 POINTS = 1200
 """Points spread evenly, and as many again on the scene's edges."""
@@ -52,23 +55,19 @@ class Registration:
         soft = smooth(fit.stored[0])
         # Only detail tells where the camera points. A shadow would pass for a shifted gradient.
         detail = soft - mean(soft, DETAIL, DETAIL)
-        across = cv2.Sobel(detail, -1, 1, 0, ksize=1, scale=0.5).ravel()
-        down = cv2.Sobel(detail, -1, 0, 1, ksize=1, scale=0.5).ravel()
-        slope = across**2 + down**2
+        across = cv2.Sobel(detail, -1, 1, 0, ksize=1, scale=0.5)
+        down = cv2.Sobel(detail, -1, 0, 1, ksize=1, scale=0.5)
+        slope = (across**2 + down**2).ravel()
         self._spread = count = min(POINTS, soft.size)
-        spread = np.linspace(0, soft.size - 1, count).astype(np.intp)
+        spread = np.arange(count) * (soft.size - 1) // max(count - 1, 1)
         steep = np.flatnonzero(slope >= np.sort(slope[spread])[count * 7 // 8])
         self._points = points = np.concatenate([spread, steep[:: len(steep) // count + 1]])
-        x, y = 2 * (points % grid.columns) / grid.columns - 1, 2 * points / soft.size - 1
-        u, v, level = across[points], down[points], mean(soft, 5, 5).take(points)
-        self._jacobian = np.array([u, v, u * x, u * y, v * x, v * y, level, 0 * u + 1], np.float32)
+        self._jacobian = _jacobian(across, down, mean(soft, 5, 5), points)
         self._slack = EDGE_SLACK**2 * slope[points]
 
     def follow(self, last: Fit, luma: Image, busy: Image) -> Fit:
         """Return the fit to a small image, leaving out where it is `busy`."""
-        seen, free = luma.take(self._points), busy.take(self._points) == 0
-        if np.count_nonzero(free[: self._spread]) < self._spread / 4:
-            free[:] = True
+        seen, free = _at_points(self._points, self._spread, luma, busy)
         fit = self._scored(last.alignment, last.stored, seen, free)
         if fit.misfit <= WORTH_A_FIT * last.misfit:
             return last if fit.misfit > last.misfit else fit
@@ -79,25 +78,26 @@ class Registration:
                 return self._descend(jumped, seen, free)
         return fit
 
-    def _difference(self, alignment: Alignment, stored: Samples, seen: Image) -> Image:
-        return np.asarray(
-            seen - np.minimum(stored[0].take(self._points) * alignment.gain + alignment.offset, 255)
-        )
+    def _residuals(
+        self, alignment: Alignment, stored: Samples, seen: Image, free: Image
+    ) -> tuple[Image, float]:
+        return _residuals(self._points, stored[0], seen, free, *alignment.exposures[0])
 
     def _scored(self, alignment: Alignment, stored: Samples, seen: Image, free: Image) -> Fit:
-        roots = np.sqrt(np.abs(self._difference(alignment, stored, seen)) + 0.1)
-        return Fit(alignment, stored, float(roots @ free / np.count_nonzero(free)) ** 2)
+        return Fit(alignment, stored, self._residuals(alignment, stored, seen, free)[1])
 
     def _moved(self, fit: Fit, motion: Affine, seen: Image, free: Image) -> Fit:
         """Apply `motion`, which is in pixels of the small image."""
         to_frame = self._grid.to_frame
         pose = fit.alignment.pose @ to_frame @ motion @ np.linalg.inv(to_frame)
-        stored = self._grid.sample(self._reference.planes, pose)
+        stored = sampled(self._grid, self._reference.planes, pose)
         return self._scored(replace(fit.alignment, pose=pose), stored, seen, free)
 
     def _descend(self, fit: Fit, seen: Image, free: Image) -> Fit:
         for _ in range(MAX_STEPS):
-            step, worth = self._step(self._difference(fit.alignment, fit.stored, seen), free)
+            step, worth = self._step(
+                self._residuals(fit.alignment, fit.stored, seen, free)[0], free
+            )
             gain = min(max(fit.alignment.gain + step[6], GAINS[0]), GAINS[1])
             alignment = Alignment(fit.alignment.pose, gain, fit.alignment.offset + step[7])
             before, fit = fit, self._scored(alignment, fit.stored, seen, free)
@@ -113,18 +113,82 @@ class Registration:
         plain = np.sort(difference[: self._spread][free[: self._spread]])
         low, middle, high = plain[[len(plain) // 4, len(plain) // 2, -1 - len(plain) // 4]].tolist()
         variance = max(0.74 * (high - low), MIN_NOISE) ** 2
-        difference = difference - middle
-        squares = difference * difference
-        weights = free / (variance + variance * squares / (4 * variance + self._slack))
-        weighted = self._jacobian * weights
-        normal, pull = weighted @ self._jacobian.T + STIFFNESS, weighted @ difference
+        normal, pull, total = _normal_equations(
+            self._jacobian, self._slack, difference, free, middle, variance
+        )
+        normal += STIFFNESS
         step = np.linalg.solve(normal, pull)
         exposure = np.linalg.solve(normal[6:, 6:], pull[6:])
-        worth = float((step @ pull - exposure @ pull[6:]) / (weights @ squares + len(free) / 4))
+        worth = float((step @ pull - exposure @ pull[6:]) / (total + len(free) / 4))
         if worth < WORTH_A_STEP:
             step[6:] = exposure
         step[7] += middle
         return step.tolist(), worth
+
+
+_POINTS, _VALUES, _FREE = types.intp[::1], FLOAT[::1], types.boolean[::1]
+
+
+@compiled((_POINTS, types.intp, FLOATS, BYTES))
+def _at_points(points: Image, spread: int, luma: Image, busy: Image) -> tuple[Image, Image]:
+    """Return the luma, and where it is not busy: everywhere, if too few points would be left."""
+    seen, free, count = np.empty(len(points), np.float32), np.empty(len(points), np.bool_), 0
+    for index, point in enumerate(points):
+        seen[index], free[index] = luma.flat[point], busy.flat[point] == 0
+        count += free[index] and index < spread
+    if count < spread / 4:
+        free[:] = True
+    return seen, free
+
+
+@compiled((_POINTS, FLOATS, _VALUES, _FREE, FLOAT, FLOAT, FLOAT))
+def _residuals(
+    points: Image,
+    stored: Image,
+    seen: Image,
+    free: Image,
+    gain: float,
+    offset: float,
+    highest: float,
+) -> tuple[Image, float]:
+    """Return each point's difference, and the misfit."""
+    difference, roots, count = np.empty_like(seen), 0.0, 0
+    for index, point in enumerate(points):
+        difference[index] = seen[index] - min(stored.flat[point] * gain + offset, highest)
+        roots += np.sqrt(abs(difference[index]) + np.float32(0.1)) * free[index]
+        count += free[index]
+    return difference, (roots / count) ** 2
+
+
+@compiled((FLOATS, _VALUES, _VALUES, _FREE, FLOAT, FLOAT))
+def _normal_equations(
+    jacobian: Image, slack: Image, difference: Image, free: Image, middle: float, variance: float
+) -> tuple[Image, Image, float]:
+    """Return J'WJ, J'Wd and d'Wd, where d is `difference - middle` and W shuns its outliers."""
+    size = len(STIFFNESS)
+    normal, pull, total = np.zeros((size, size)), np.zeros(size), 0.0
+    for index in range(len(difference)):
+        error = difference[index] - middle
+        weight = free[index] / (variance + variance * error**2 / (4 * variance + slack[index]))
+        total += weight * error**2
+        for row in range(size):
+            weighted = weight * jacobian[index, row]
+            pull[row] += weighted * error
+            for column in range(size):
+                normal[row, column] += weighted * jacobian[index, column]
+    return normal, pull, total
+
+
+@compiled((FLOATS, FLOATS, FLOATS, _POINTS))
+def _jacobian(across: Image, down: Image, level: Image, points: Image) -> Image:
+    """Return how each point's level changes with each of the eight numbers that are fitted."""
+    jacobian, columns = np.empty((len(points), len(STIFFNESS)), np.float32), level.shape[1]
+    for row, point in zip(jacobian, points):  # noqa: B905 (numba has no `strict`)
+        x, y = 2 * (point % columns) / columns - 1, 2 * point / level.size - 1
+        u, v = across.flat[point], down.flat[point]
+        row[0], row[1], row[2], row[3], row[4], row[5] = u, v, u * x, u * y, v * x, v * y
+        row[6], row[7] = level.flat[point], 1
+    return jacobian
 
 
 def _motion(step: list[float], gain: float, grid: Grid) -> Affine:

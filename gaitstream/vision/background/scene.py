@@ -1,6 +1,7 @@
 """One camera's view under one lighting: what it looks like empty, and how that is kept up."""
 
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,12 +15,13 @@ from gaitstream.vision.background.registration import Fit, Registration
 from gaitstream.vision.background.staleness import Staleness
 from gaitstream.vision.filters import largest, mean, smallest, smooth
 from gaitstream.vision.frame import Box, Frame
-from gaitstream.vision.grid import Grid, Image, Samples, planes_of, small_grid
+from gaitstream.vision.grid import LARGE_PIXELS, Grid, Image, Samples, planes_of, small_grid
+from gaitstream.vision.sampling import sampled
 
 PIXELS_PER_S = 1e6
 """Learning touches every pixel, so a larger picture is learnt less often."""
 LEARN_EVERY_S = (0.15, 0.95)
-"""The shortest and longest time between updates. The longest lets each keyframe be one."""
+"""The shortest time between updates, and a large picture's, which lets each keyframe be one."""
 LEARN_S = 1.5
 """Time constant of the empty scene: it follows clouds, but not a passing shadow."""
 NOISE_S = 4.0
@@ -51,10 +53,12 @@ class SceneModel:
         self._reference = Reference(planes)
         self._variance = np.zeros((self.grid.rows, self.grid.columns), np.float32)
         self._busy = np.zeros(self._variance.shape, np.uint8)
+        self._compared: tuple[Frame, Comparison] | None = None
+        """The latest frame that was compared, which is often asked about and then accepted."""
         self._learnt_s = time_s
-        self._learn_every_s = min(
-            max(planes[0].size / PIXELS_PER_S, LEARN_EVERY_S[0]), LEARN_EVERY_S[1]
-        )
+        pixels, (shortest_s, longest_s) = planes[0].size, LEARN_EVERY_S
+        small = pixels < LARGE_PIXELS
+        self._learn_every_s = max(pixels / PIXELS_PER_S, shortest_s) if small else longest_s
         self._survey(Alignment())
         self._earlier = self._fit.stored[0]
         self._staleness = Staleness(self._earlier)
@@ -63,18 +67,19 @@ class SceneModel:
     def from_frames(cls, frames: Sequence[Frame]) -> "SceneModel":
         """Take each pixel's median, once roughly and then with the camera's movement undone."""
         frames = [_in_light_of(frames[0], frame) for frame in frames]
-        rough = cls(_medians([planes_of(frame) for frame in frames]), frames[0].time_s)
+        pictures = [planes_of(frame) for frame in frames]
+        medians = _medians(pictures)
+        rough = cls(medians, frames[0].time_s)
         rough._sharpen(frames[0])
         fit, alignments = rough._fit, []
         for frame in frames:
-            luma = rough.grid.sample([frame.luma])[0]
+            luma = sampled(rough.grid, [frame.luma])[0]
             fit = rough._registration.follow(Fit(fit.alignment, fit.stored), luma, rough._busy)
             alignments.append(fit.alignment)
-        aligned = [
-            alignment.undone(planes_of(f)) for alignment, f in zip(alignments, frames, strict=True)
-        ]
-        scene = cls(_medians(aligned), frames[0].time_s)
-        lumas = [scene.grid.sample(planes[:1])[0] for planes in aligned]
+        aligned = list(map(Alignment.undone, alignments, pictures))
+        steady = all(map(operator.is_, aligned, pictures))
+        scene = cls(medians if steady else _medians(aligned), frames[0].time_s)
+        lumas = [sampled(scene.grid, planes[:1])[0] for planes in aligned]
         strays = [np.abs(smooth(luma - scene._earlier)) for luma in lumas]
         noise = 1.48 * mean(median_of(strays), 5, 5)
         # Much more than elsewhere is likelier someone who lingered than leaves or water.
@@ -110,7 +115,7 @@ class SceneModel:
         It is the frame itself, except that behind people it is this scene times the gain nearby.
         """
         planes, people = planes_of(frame), 1 - self._outside(protect, 0.15)
-        seen, expected = self.grid.sample(planes[:1])[0], self._expected[0]
+        seen, expected = sampled(self.grid, planes[:1])[0], self._expected[0]
         moving = (np.abs(smooth(seen - latest._earlier)) > MIN_CONTRAST).view(np.uint8)
         standing = [box for box in protect if _share(moving[self.grid.cells(box)]) < STANDING]
         # The hard edge of a patch of light stays where it is, while a walker's edges move.
@@ -136,8 +141,14 @@ class SceneModel:
         return self._reference.view(grid, self._fit.alignment)
 
     def compare(self, frame: Frame) -> Comparison:
-        """Compare `frame` with the scene, and change nothing."""
-        seen = self.grid.sample(planes_of(frame))
+        """Compare `frame` with the scene, and learn nothing."""
+        last = self._compared
+        if last is None or last[0].luma is not frame.luma or last[0].time_s != frame.time_s:
+            last = self._compared = frame, self._comparison(frame)
+        return last[1]
+
+    def _comparison(self, frame: Frame) -> Comparison:
+        seen = sampled(self.grid, planes_of(frame))
         fit = self._registration.follow(self._fit, seen[0], self._busy)
         expected, limits = self._expected, self._limits
         if fit.alignment is not self._fit.alignment:
@@ -153,6 +164,7 @@ class SceneModel:
             comparison.expected,
             comparison.limits,
         )
+        self._compared = None
         self._busy = _bulky(comparison.change.changed, 7)
         elapsed_s = frame.time_s - self._learnt_s
         if not 0 <= elapsed_s < self._learn_every_s:
@@ -205,7 +217,8 @@ class SceneModel:
 
     def _survey(self, alignment: Alignment) -> None:
         """Read the reference anew."""
-        self._fit = Fit(alignment, self.grid.sample(self._reference.planes, alignment.pose))
+        self._compared = None
+        self._fit = Fit(alignment, sampled(self.grid, self._reference.planes, alignment.pose))
         self._registration = Registration(self._reference, self.grid, self._fit)
         self._expected = alignment.shown(self._fit.stored)
         self._limits = Limits(self._expected[0], self._variance)
@@ -214,7 +227,7 @@ class SceneModel:
 def _in_light_of(first: Frame, frame: Frame) -> Frame:
     """Undo any change of light since the first frame."""
     grid = small_grid(frame.luma.shape)
-    seen, before = grid.sample([first.luma])[0], grid.sample([frame.luma])[0]
+    seen, before = sampled(grid, [first.luma])[0], sampled(grid, [frame.luma])[0]
     nobody = np.zeros(seen.shape, np.uint8)
     if not lighting.has_patch(seen, before, nobody):
         return frame

@@ -6,18 +6,12 @@ from importlib.resources import files
 import cv2
 import numpy as np
 
-from gaitstream.vision.frame import Box, Mask
-from gaitstream.vision.grid import Grid, Image, Samples
+from gaitstream.vision.frame import Mask
+from gaitstream.vision.grid import Image, Samples
 from gaitstream.vision.segmentation.inputs import network_inputs
-from gaitstream.vision.segmentation.network import Weights, activations, unfold
+from gaitstream.vision.segmentation.network import UNIT, Network
 
 WEIGHTS_FILE = files("gaitstream.vision.segmentation") / "network.npz"
-FEWEST_ROWS, USUAL_ROWS, MOST_ROWS = 64, 80, 108
-"""A body is cut out at its own size within this range, and is otherwise scaled into it."""
-MOST_COLUMNS = 160
-"""Bounds the work for a group or a vehicle."""
-MARGINS = (0.16, 0.1)
-"""Shares of the blob's height, across and down: room for a foot or a head that the blob lacks."""
 HIPS = 0.6
 """Share of the height. A hole above this is a shirt of the scene's own grey, and is filled."""
 LEAST_LOG_ODDS = 0.2
@@ -32,30 +26,18 @@ SPECK = 0.0015
 """Share of the squared height. A piece or a hole that is smaller than a hand is noise."""
 
 
-def detail_grid(box: Box, shape: tuple[int, ...]) -> Grid:
-    """Return the points at which to examine `box` in a frame of `shape`."""
-    left, top, right, bottom = box
-    height = max(bottom - top, 1)
-    across, down = (round(share * height) + 2 for share in MARGINS)
-    left, top = min(max(left - across, 0), shape[1] - 1), min(max(top - down, 0), shape[0] - 1)
-    right, bottom = min(right + across, shape[1]), min(bottom + down, shape[0])
-    step = height / (USUAL_ROWS if height > MOST_ROWS else max(height, FEWEST_ROWS))
-    region = (left, top, max(right, left + 1), max(bottom, top + 1))
-    return Grid.over(region, max(step, (right - left) / MOST_COLUMNS))
-
-
 def body_mask(seen: Samples, expected: Samples, blob: tuple[slice, slice]) -> Mask:
     """Return the body whose blob covers the rows and columns `blob` of the samples."""
     rows, columns = seen[0].shape
-    cells = activations(_weights(), network_inputs(seen, expected, blob[0]))[-1]
-    log_odds = unfold(cells)[0, :rows, :columns, 0]
-    return _tidy((log_odds > LEAST_LOG_ODDS).view(np.uint8), log_odds > SURE_LOG_ODDS, blob)
+    log_odds = _network().log_odds(network_inputs(seen, expected, blob[0]))[:rows, :columns]
+    return _tidy(log_odds, blob)
 
 
-def _tidy(mask: Image, sure: Mask, blob: tuple[slice, slice]) -> Mask:
+def _tidy(log_odds: Image, blob: tuple[slice, slice]) -> Mask:
     """Drop specks and what belongs to a neighbour, and fill holes other than between the legs."""
     rows, columns = blob
     height = rows.stop - rows.start
+    mask: Image = (log_odds > int(LEAST_LOG_ODDS * UNIT)).view(np.uint8)
     contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     pieces, holes = {}, []
     for index, contour in enumerate(contours):
@@ -65,7 +47,7 @@ def _tidy(mask: Image, sure: Mask, blob: tuple[slice, slice]) -> Mask:
         if (parent := family[0, index, 3]) >= 0:
             if y + down > rows.start + HIPS * height:
                 holes.append((parent, contour))
-        elif not sure[y : y + down, x : x + across].any():
+        elif cv2.minMaxLoc(log_odds[y : y + down, x : x + across])[1] <= SURE_LOG_ODDS * UNIT:
             continue
         elif 0 < x < mask.shape[1] - across or columns.start <= x + across / 2 <= columns.stop:
             pieces[index] = (area, x, x + across)
@@ -76,11 +58,13 @@ def _tidy(mask: Image, sure: Mask, blob: tuple[slice, slice]) -> Mask:
         if area > PEER * bulk or max(start - right, left - end) < LIMB_GAP * height
     ]
     kept = [contours[index] for index in own] + [hole for parent, hole in holes if parent in own]
-    return cv2.drawContours(np.zeros_like(mask), kept, -1, 1, cv2.FILLED).view(np.bool_)
+    if len(kept) < len(contours):
+        mask = cv2.drawContours(np.zeros(mask.shape, np.uint8), kept, -1, 1, cv2.FILLED)
+    return mask.view(np.bool_)
 
 
 @cache
-def _weights() -> Weights:
+def _network() -> Network:
     with WEIGHTS_FILE.open("rb") as file, np.load(file) as stored:
         arrays = [array.astype(np.float32) for array in stored.values()]
-    return list(zip(arrays[::2], arrays[1::2], strict=True))
+    return Network(list(zip(arrays[::2], arrays[1::2], strict=True)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from gaitstream.vision.frame import Box, Plane
+from gaitstream.vision.frame import Box, Mask, Plane
 
 MAX_MASK_ROWS = 160
 """A taller mask is scaled down, which bounds a track's memory and keeps the last resize smooth."""
@@ -33,6 +33,21 @@ class Outline:
     """Someone has already cut the walker out, so the place in the picture is lost."""
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Cutout:
+    """One body in detail, without its shadow."""
+
+    mask: Mask
+    """Covers `region`, perhaps scaled down. It may be empty."""
+    region: Box
+    """The box that was asked for, with a margin, within the frame."""
+    box: Box | None = None
+    """Replaces the box that was asked for, if that held more than the body."""
+
+    def outline(self, time_s: float) -> Outline | None:
+        return outline_of(self.mask.view(np.uint8), self.region, time_s)
+
+
 def outline_of(mask: Plane, box: Box, time_s: float) -> Outline | None:
     """Measure a mask that covers `box` at any resolution. Return None if it is empty."""
     x, y, width, height = cv2.boundingRect(mask)
@@ -47,8 +62,8 @@ def outline_of(mask: Plane, box: Box, time_s: float) -> Outline | None:
         size = max(1, round(width * MAX_MASK_ROWS / height)), MAX_MASK_ROWS
         body = np.asarray(cv2.resize(body, size, interpolation=cv2.INTER_AREA), np.uint8)
         across, down = across * width / size[0], down * height / size[1]
-    columns = body[: len(body) // 2 + 1].sum(axis=0, dtype=np.int32)
-    middle = float(columns @ np.arange(len(columns))) / max(1, int(columns.sum())) + 0.5
+    trunk = cv2.moments(body[: len(body) // 2 + 1])
+    middle = trunk["m10"] / max(1, trunk["m00"]) + 0.5
     area = cv2.countNonZero(body) * across * down
     return Outline(
         time_s, body, (left, top), (across, down), top, bottom, left + middle * across, area
