@@ -52,7 +52,7 @@ class JoinedVideo:
             self._starts_s.append(start_s := last_s + step_s)
             shape = () if self._after_gap() else shape
             try:
-                for frame in self._video.frames(busy, moves, to_the_end=True):
+                for frame in self._video.frames(busy, moves):
                     broken = len(self._faults) > faults or shape not in (None, frame.luma.shape)
                     time_s, shape, faults = (
                         start_s + frame.time_s,

@@ -87,16 +87,12 @@ class Video:
         self,
         busy: Callable[[], bool] | None = None,
         has_motion: Callable[[Frame], bool] | None = None,
-        to_the_end: bool = False,
     ) -> Iterator[Frame]:
         """Yield the frames in order, then raise SourceError for damage or a lost camera.
 
         After `opening`, and given `busy` and `has_motion`, it skips an empty scene: see `Skipper`.
-        `to_the_end` keeps the last second, in which a walk that the next file ends may begin.
         """
-        frames = (
-            (f, self._decoder.at_checkpoint) for f in self._decoded(busy, has_motion, to_the_end)
-        )
+        frames = ((f, self._decoder.at_checkpoint) for f in self._decoded(busy, has_motion))
         most = 1 if self._live else min(BURST_PIXELS // max(self._pixels, 1) + 1, MAX_BURST)
         while burst := deque(islice(frames, most if busy and busy() else 1)):
             while burst:
@@ -123,11 +119,10 @@ class Video:
         self,
         busy: Callable[[], bool] | None,
         has_motion: Callable[[Frame], bool] | None,
-        to_the_end: bool,
     ) -> Iterator[Frame]:
         if busy and has_motion and self._settings.skip_empty and self._skippable:
             skipper = Skipper(self._decoder, self.reading, busy, has_motion)
-            yield from skipper.frames(self._all_chunks(), to_the_end)
+            yield from skipper.frames(self._all_chunks())
         else:
             for chunk in self._all_chunks():
                 yield from self._decoder.decode(chunk)

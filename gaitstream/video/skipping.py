@@ -46,8 +46,9 @@ class Skipper:
         self._shown = 0  # How many of the held packets have been given out already.
         self._awake = False
 
-    def frames(self, chunks: Iterable[Chunk], to_the_end: bool) -> Iterator[Frame]:
+    def frames(self, chunks: Iterable[Chunk]) -> Iterator[Frame]:
         for chunk in chunks:
+            self._awake &= not self._busy()  # What woke it is followed now, and may leave.
             if not self._may_wait(chunk):
                 yield from self._release(chunk)
             elif chunk.checkpoint:
@@ -56,9 +57,7 @@ class Skipper:
                 yield from self._release(chunk)
             else:
                 self._held.append(chunk)
-        if to_the_end:
-            yield from self._release()
-        self._discard()
+        yield from self._release()  # No keyframe follows, to show whether someone has come.
 
     def _may_wait(self, chunk: Chunk) -> bool:
         seen_s = self._decoder.seen_s

@@ -104,10 +104,18 @@ def test_the_briefest_walk_at_any_moment(tmp_path, enters_s, keyframe_every):
     assert len(finals(same_walks(path).sightings)) == 1
 
 
-def test_an_empty_scene_costs_only_its_keyframes(tmp_path):
+def test_someone_who_comes_after_the_last_keyframe_is_seen(tmp_path):
+    scene = Scene((Passage(KNOWN, start_s=5.04),), SIZE, seconds=6)
+    path = write(tmp_path / "a.mp4", pictures(scene), options={"x264-params": "scenecut=0"})
+    skipping, full = extracted(path), extracted(path, EVERY_FRAME)
+    assert skipped_share(skipping) > 0.7
+    assert skipping.tally.silhouettes == full.tally.silhouettes > 0
+
+
+def test_an_empty_scene_costs_only_its_keyframes_and_its_last_second(tmp_path):
     path = write(tmp_path / "empty.mp4", list(Scene((), SIZE, seconds=8).frames()))
     tally = extracted(path).tally
-    assert (tally.frames, tally.reading.skipped) == (8, 192)
+    assert (tally.frames, tally.reading.skipped) == (8 + 24, 7 * 24)
 
 
 def test_movement_in_an_ignored_region_does_not_stop_the_skipping(tmp_path):
@@ -117,7 +125,7 @@ def test_movement_in_an_ignored_region_does_not_stop_the_skipping(tmp_path):
     path = write(tmp_path / "flag.mp4", images, options={"x264-params": "scenecut=0"})
     ignoring = Settings(cameras={"yard": {"source": str(path), "ignore": [0, 0, 0.3, 0.4]}})
     assert skipped_share(extracted(path)) < 0.6
-    assert skipped_share(extracted("yard", ignoring)) > 0.9
+    assert skipped_share(extracted("yard", ignoring)) > 0.85
 
 
 def test_held_frames_come_out_once_and_in_order(tmp_path):
