@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import click
 from rich.console import Console
@@ -35,6 +35,15 @@ class Bars(Progress):
         )
         self._line_due = time.monotonic() + LINE_S
 
+    def __enter__(self) -> Self:
+        """Start only with the first bar. Until then a terminal would be redrawn for nothing."""
+        return self
+
+    def add_task(self, *arguments: Any, **options: Any) -> TaskID:
+        if options.get("visible", True):
+            self.start()
+        return super().add_task(*arguments, **options)
+
     def update(self, task_id: TaskID, **changes: Any) -> None:
         super().update(task_id, **changes)
         if self.disable and time.monotonic() > self._line_due:
@@ -45,7 +54,15 @@ class Bars(Progress):
     def share(self, description: str) -> Callable[[float], None]:
         """Return what moves a bar from 0 to 1. The bar shows only while it is on its way."""
         task = self.add_task(description, total=1.0, visible=False)
-        return lambda done: self.update(task, completed=done, visible=done < 1)
+
+        def move(done: float) -> None:
+            self.update(task, completed=done, visible=done < 1)
+            if any(each.visible for each in self.tasks):
+                self.start()
+            elif self.live.is_started:
+                self.stop()
+
+        return move
 
     def echo(self, line: str) -> None:
         """Print a result: above the bars if they share the screen."""

@@ -1,1 +1,1 @@
-"""The SQLite file: people, walks, history and the audit log."""
+"""The SQLite file: people, walks, the history, reviews, the audit log and the site's state."""

@@ -1,1 +1,1 @@
-"""Events to other systems: MQTT, webhooks and the history."""
+"""Events to other systems: MQTT, webhooks, Frigate and the history."""

@@ -67,7 +67,8 @@ def run(
         if not people.names(gallery):
             if not live:
                 raise SetupError(EMPTY_GALLERY)
-            log.warning("%s Until then, every walker will be unknown.", EMPTY_GALLERY)
+            how = "in the dashboard" if serve else "with `gaitstream enroll`"
+            log.warning("The gallery is empty, so all are unknown until you enrol someone %s", how)
     with claim_cameras(sources), ExitStack() as cleanup:
         lock = cleanup.enter_context(service.lock_for(settings, lasting=live or serve))
         if not service.wait_for_turn(lock, stop, joiner=settings):
