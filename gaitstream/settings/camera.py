@@ -107,7 +107,7 @@ class ViewOptions(Geometry):
         default=(), description="Parts to leave out, each written like `zone`."
     )
     lines: dict[Annotated[str, Field(min_length=1, max_length=100)], Line] = Field(
-        default={}, description="Named [lines](presence.md#lines) that walks cross, in or out."
+        default={}, description="Named [lines](cameras.md#lines) that walks cross, in or out."
     )
 
 
@@ -129,7 +129,7 @@ class CameraSettings(ViewOptions):
     )
     link: Annotated[str, AfterValidator(checked_link)] | None = Field(
         default=None,
-        description="A [URL of a moment](dashboard.md#linking-to-your-recorder) in your recorder.",
+        description="A [URL of a moment](cameras.md#linking-to-your-recorder) in your recorder.",
     )
 
     @model_validator(mode="after")

@@ -19,7 +19,7 @@ from gaitstream.synthetic.video import film
 from tests.support import made
 from tests.video.clips import KNOWN, PEOPLE, SIZE, pictures, write
 
-PAGE = (Path(__file__).parents[2] / "docs/python.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/python.md").read_text().partition("\n## Follow a")[0]
 THEN = datetime(2024, 12, 1, 8, 15, tzinfo=UTC)
 
 
