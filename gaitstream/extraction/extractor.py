@@ -1,7 +1,7 @@
 """Frames in, sightings out: the steps that video and ready-made masks share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 
 from gaitstream.extraction.assembly import PAUSE_S, ToUtc, WalkAssembler
@@ -133,7 +133,8 @@ class Extractor:
         )
         passage.accounted |= bool(reports)
         track.person_s = max(passage.moved_s, walks.walked_s)
-        if frame.time_s - passage.start_s > PAUSE_S:  # Someone who stays is not kept waiting for.
+        # Someone who stays is not kept waiting for.
+        if passage.is_person and frame.time_s - passage.start_s > PAUSE_S:
             reports += self._account(followed)
         return reports
 
@@ -164,16 +165,19 @@ class Extractor:
         return [*sightings, *self._account(followed)]
 
     def _account(self, followed: _Followed) -> list[Miss]:
-        """Return a miss for a person who has given neither that nor a walk."""
-        passage, source = followed.passage, self._source
-        if passage.accounted or not passage.is_person:
+        """Return a miss for each person who has given neither that nor a walk."""
+        passage, walks, source = followed.passage, followed.walks, self._source
+        if passage.accounted or (reason := passage.reason()) is None:
             return []
-        reason = "low_frame_rate" if self._step_s > SLOWEST_FRAME_S else passage.reason()
+        reason = "low_frame_rate" if self._step_s > SLOWEST_FRAME_S else reason
         passage.accounted = True
-        self._tally.misses[reason] += 1
-        times_s = passage.start_s, passage.end_s
-        where = source.camera, source.input, passage.box
+        where, times_s = (source.camera, source.input), (passage.start_s, passage.end_s)
         when = self._utc(times_s[0]), self._utc(times_s[1])
         offsets_s = (None, None) if source.kind == "live" else times_s
-        miss = Miss(followed.walks.new_id(), reason, *where, *when, *offsets_s)
-        return [replace(miss, course=followed.walks.trail.course(times_s, (-inf, inf)))]
+        course = walks.trail.course(times_s, (-inf, inf))
+        misses = [
+            Miss(walks.new_id(), reason, *where, box, *when, *offsets_s, None, course)
+            for box in passage.boxes_of_people()
+        ]
+        self._tally.misses[reason] += len(misses)
+        return misses

@@ -9,6 +9,7 @@ import numpy as np
 from gaitstream.gait.fragments import MAX_GAP_S
 from gaitstream.gait.heading import BRISK, RUNNING
 from gaitstream.gait.miss import MissReason
+from gaitstream.gait.steps import Steps
 from gaitstream.vision import boxes
 from gaitstream.vision.drops import Drop
 from gaitstream.vision.figures import Figure, figure_of
@@ -30,8 +31,9 @@ TRAVEL = 0.3
 """Body heights that a person must have moved. Someone who sways or waves on the spot moves less."""
 HALF_STEP = 0.2
 """Body heights across the picture that will do for a figure that is plainly a whole person."""
-SOMETIMES, FAR = 0.18, 0.9
-"""A smaller share will do for an upper body or a sideways one that moves this many lengths."""
+SURE_FIGURES, OVERALL_SHARE = 11, 0.4
+"""To be reported, it must have shown a person in that many of its latest outlines at some time, or
+in this share of them all. A car passes for one in a few frames, as its outline breaks up."""
 STEADY = 0.4
 """A figure whose area changes by a larger share between two samples is not the same figure."""
 SCRAP = 0.7
@@ -73,6 +75,7 @@ class Passage:
         """It has given a walk or a miss."""
         self.linked = False
         """It has taken over from an earlier track."""
+        self._steps = Steps()
         self._previous: Outline | None = None
         self._travel, self._samples = np.zeros(3), 0
         self._first_box = self._last_box = box
@@ -81,7 +84,7 @@ class Passage:
         self._places: deque[tuple[float, float, float, float]] = deque(maxlen=8 * LATEST)
         """Time, centre, top and bottom of the outlines that showed a person."""
         self._sampled_s = self._merged_s = -math.inf
-        self._from_below = self._leaving = False
+        self._from_below = self._leaving = self._sure = False
         self._height = 0.0
         """The usual one of its latest outlines that showed a person."""
 
@@ -100,11 +103,15 @@ class Passage:
             ahead = detection.track.expected(frame.time_s + 0.2)
             below = ahead[1] >= rows - boxes.height(box)
             self._leaving = ahead[0] <= 0 or ahead[2] >= columns or below
+        if not self._sure and outline:
+            self._steps.note_outline(outline)
+        if not self._sure and detection.track.seen_s == frame.time_s:
+            self._steps.note_blob(frame.time_s, detection.track.box)
         due_s = self._sampled_s + (SURE_SAMPLE_S if self.is_person else SAMPLE_S)
-        if outline and frame.time_s >= due_s and self._sample(outline):
+        if (outline and frame.time_s >= due_s and self._sample(outline)) or not self._figures:
             inside = max(box[0], 0), max(box[1], 0), min(box[2], columns), min(box[3], rows)
             self.box = (
-                max(self.box, inside, key=boxes.height) if self._figures.total() > 1 else inside
+                inside if self._figures.total() == 1 else max(self.box, inside, key=boxes.height)
             )
         if self.is_person and detection.track.moves:
             self.moved_s = self.person_s
@@ -132,19 +139,9 @@ class Passage:
         if shown >= max(FEWEST_FIGURES, PERSON_SHARE * len(self._latest)):
             self.is_person |= bool(np.linalg.norm(self._travel) > TRAVEL) or self._came_in()
         plain = list(self._latest)[-FEWEST_FIGURES:] == [Figure.WHOLE] * FEWEST_FIGURES
-        self.is_person |= self._crossed(figure) or bool(plain and abs(self._travel[0]) > HALF_STEP)
+        self.is_person |= bool(plain and abs(self._travel[0]) > HALF_STEP)
+        self._sure |= self.is_person and shown >= SURE_FIGURES
         return True
-
-    def _crossed(self, figure: Figure) -> bool:
-        """Say whether a hard figure, which only some poses show, has gone a long way broadside."""
-        if (
-            self._figures[figure] < max(FEWEST_FIGURES, SOMETIMES * self._samples)
-            or not self._previous
-        ):
-            return False
-        across, down, _ = np.ptp(np.array(self._places)[:, 1:], axis=0)
-        way = {Figure.UPPER_BODY: across, Figure.SIDEWAYS: down}.get(figure, 0)
-        return bool(way > FAR * _length(self._previous))
 
     def _came_in(self) -> bool:
         """Say whether it came in from under the camera, and now stands whole."""
@@ -201,16 +198,25 @@ class Passage:
         self.accounted |= earlier.accounted and not earlier._was_merged()
         self._drops += earlier._drops
         self._figures += earlier._figures
+        self._samples += earlier._samples
+        self._sure |= earlier._sure
 
     def _was_merged(self) -> bool:
         return self.end_s - self._merged_s < SURE_SAMPLE_S
 
-    def reason(self) -> MissReason:
-        """Return what did most to keep it from giving a walk."""
+    def reason(self) -> MissReason | None:
+        """Return what did most to keep it from giving a walk, or None if it was no person."""
         drops = self._drops.copy()
         drops[Drop.AT_SIDE] //= 8  # Everyone enters and leaves.
         drops[Drop.SHORT] //= 3  # And no fault is known in the first second.
         worst = max(+drops, key=drops.__getitem__, default=Drop.SHORT)
+        mostly = self._figures.total() >= OVERALL_SHARE * self._samples
+        if not (self._sure or (self.is_person and mostly)):
+            if self._steps.strides_sideways():
+                return "sideways"
+            if self._steps.bobs():
+                return REASONS[worst] if worst in (Drop.TOO_SMALL, Drop.FEET_CUT) else "legs_hidden"
+            return None
         share = {kind: self._figures[kind] / max(self._figures.total(), 1) for kind in Figure}
         if share[Figure.SIDEWAYS] > MOSTLY:
             return "sideways"
@@ -221,6 +227,15 @@ class Passage:
         if share[Figure.UPPER_BODY] > 2 * MOSTLY:
             return "legs_hidden"
         return "too_fast" if worst == Drop.SHORT and self._pace() > RUNNING else REASONS[worst]
+
+    def boxes_of_people(self) -> list[Box]:
+        """Return its box, or the two halves of it if it showed several people throughout."""
+        several = self._figures[Figure.SEVERAL]
+        if several < max(2 * FEWEST_FIGURES, 2 * MOSTLY * self._figures.total()):
+            return [self.box]
+        left, top, right, bottom = self.box
+        middle = (left + right) // 2
+        return [(left, top, middle, bottom), (middle, top, right, bottom)]
 
     def _pace(self) -> float:
         """Return its speed across the picture, in body heights a second."""

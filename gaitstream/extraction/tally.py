@@ -61,5 +61,7 @@ class Tally:
         if self.trusted and drop in REASONS:
             return EXPLANATIONS[REASONS[drop]]
         return WITHOUT_PEOPLE.get(
-            drop, "nobody was seen to pass; `gaitstream inspect` shows what moved"
+            drop,
+            "nobody was seen to pass; `gaitstream inspect` shows what moved, and whether the "
+            "picture needs `rotation`",
         )

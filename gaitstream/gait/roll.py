@@ -17,6 +17,8 @@ SLIGHT_DEG = 4.0
 """A smaller roll cannot be told from a person's own lean, or from a path that slopes."""
 STEEP_DEG = 9.0
 """Nobody leans further by themselves."""
+OBLONG = 0.5
+"""From 0 for a disc to 1 for a line. A rounder shape is no walker, and has no axis to go by."""
 
 
 def roll_deg(silhouettes: Plane, path: Trajectory) -> float:
@@ -26,6 +28,9 @@ def roll_deg(silhouettes: Plane, path: Trajectory) -> float:
     nearer slopes the path of the feet too, but hardly that of the head.
     """
     moments = cv2.moments(silhouettes.sum(axis=0, dtype=np.float32))
+    spread = moments["mu02"] + moments["mu20"]
+    if math.hypot(2 * moments["mu11"], moments["mu02"] - moments["mu20"]) < OBLONG * spread:
+        return 0.0
     lean = math.degrees(math.atan2(2 * moments["mu11"], moments["mu02"] - moments["mu20"])) / 2
     feet = heading_of(path)
     if abs(feet.right) > BRISK:

@@ -13,6 +13,7 @@ from gaitstream.gait.roll import levelled, roll_deg
 from gaitstream.gait.shape import COARSE, shape_fault
 from gaitstream.gait.walk import MAX_CYCLE_FRAMES, SIZE, Cycle
 from gaitstream.vision.drops import Drop
+from gaitstream.vision.figures import Figure, figure_of
 from gaitstream.vision.frame import Mask, Plane
 from gaitstream.vision.segmentation.outline import Outline
 from gaitstream.vision.silhouette import Trajectory, normalise, trajectory_of
@@ -88,6 +89,9 @@ class Tracklet:
         keep = _sound(outlines, path)
         if len(keep) < (1 if trusted else SOUND * len(outlines)):
             return Drop.SHAPE
+        # With no stride across the picture, swaying leaves or a car's ragged mask may keep a beat.
+        if not (trusted or self.brisk or _shows_a_person(outlines)):
+            return Drop.SHAPE
         if len(outlines) * np.median(np.diff(path.time_s)) < covered * period_s:
             return Drop.SHORT
         if len(keep) > MAX_CYCLE_FRAMES:
@@ -120,6 +124,10 @@ class Tracklet:
             path = trajectory_of(outlines)
             coarse = normalise(outlines, path, COARSE)
         return _View(outlines, path, coarse if hidden is None else coarse * ~hidden, hidden)
+
+
+def _shows_a_person(outlines: list[Outline]) -> bool:
+    return any(figure_of(outline.mask) != Figure.THING for outline in outlines[::3])
 
 
 def _sound(outlines: list[Outline], path: Trajectory) -> NDArray[np.intp]:

@@ -4,6 +4,8 @@ It sees generated masks only. People and things are spoilt in the same ways, so 
 says nothing.
 """
 
+from itertools import product
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -16,8 +18,8 @@ from gaitstream.vision.grid import Image
 SIDE, HEIGHT = 128, 64
 """Pixels of the canvas, and of a body on it."""
 MIDDLE, FLOOR = SIDE // 2, (SIDE + HEIGHT) // 2
-BODIES, MASKS, EPOCHS, HIDDEN = 4000, 120_000, 16, 128
-SHARES = (0.5, 0.22, 0.13, 0.09, 0.06)
+BODIES, MASKS, EPOCHS, HIDDEN = 4000, 200_000, 16, 128
+SHARES = (0.54, 0.21, 0.11, 0.09, 0.05)
 """Of each `Figure` among the masks."""
 
 
@@ -79,7 +81,7 @@ def _blotches(rng: Generator, cells: int) -> Image:
 
 def _thing(body: Image, rng: Generator) -> Image:
     """Return leaves, a turned shape such as a bottle, a vehicle, a boat, an arm or an animal."""
-    mask, kind = np.zeros_like(body), rng.integers(7)
+    mask, kind = np.zeros_like(body), rng.integers(9)
     reach = np.array([np.exp(rng.uniform(np.log(4), np.log(45))), rng.uniform(12, 32)])
     if kind == 0:
         rows, columns = np.ogrid[-MIDDLE:MIDDLE, -MIDDLE:MIDDLE]
@@ -114,6 +116,9 @@ def _thing(body: Image, rng: Generator) -> Image:
                 int(rng.integers(2, 18)),
             )
             at = to
+    elif kind >= 7:
+        for place in MIDDLE + rng.normal(0, 16, (rng.choice([1, 1, 2, 3]), 2)):
+            _car(mask, place, rng)
     elif kind == 6:
         y, x = np.abs(np.indices(mask.shape) - MIDDLE) / [[[26]], [[rng.uniform(10, 40)]]]
         taper = 1 + rng.uniform(0, 0.5) * (MIDDLE - np.arange(SIDE)[:, None]) / 26
@@ -129,6 +134,30 @@ def _thing(body: Image, rng: Generator) -> Image:
             tip = root + int(rng.integers(-8, 8)), MIDDLE + int(rng.integers(-16, 28))
             cv2.line(mask, (root, MIDDLE), tip, 255, int(rng.integers(2, 9)))
     return mask
+
+
+def _car(mask: Image, place: Image, rng: Generator) -> None:
+    """Draw a car or a van from any side and height, with its shadow and perhaps without glass."""
+    turn, tilt = rng.choice([0, np.pi / 2]) + rng.normal(0, 0.35), rng.uniform(0.05, 1.5)
+    along, aside = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+    axes = np.array([along * [1, np.sin(tilt)], aside * [1, np.sin(tilt)], [0, -np.cos(tilt)]])
+    axes *= rng.uniform(7, 14)
+    length, roof = rng.uniform([1.8, 1.3], [3, 2.6])
+
+    def block(low: list[float], high: list[float], level: int) -> None:
+        corners = np.array(list(product(*zip(low, high, strict=True)))) @ axes + place
+        cv2.fillConvexPoly(mask, cv2.convexHull(corners.astype(np.int32)), level)
+
+    if rng.random() < 0.5:
+        x, y = rng.normal(0, 0.8, 2)
+        block([x - length, y - 0.9, 0], [x + length, y + 0.9, 0], 255)
+    for x, y in product((-0.6 * length, 0.6 * length), (-0.8, 0.8)):
+        block([x - 0.3, y - 0.1, 0], [x + 0.3, y + 0.1, 0.5], 255)
+    block([-length, -0.9, 0.3], [length, 0.9, 0.9], 255)
+    block([-0.7 * length, -0.7, 0.9], [0.4 * length, 0.7, roof], 255)
+    for _ in range(rng.integers(4)):  # A pane or a panel as grey as the road.
+        low = rng.uniform([-length, -0.9, 0.6], [length, 0, roof])
+        block(low.tolist(), (low + rng.uniform(0, [1.5, 1.8, 0.5])).tolist(), 0)
 
 
 def examples(count: int, bodies: list[Image], rng: Generator) -> tuple[list[Image], list[int]]:

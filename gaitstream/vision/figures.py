@@ -17,6 +17,8 @@ SURE = 0.75
 """A figure that is less likely than this to be a person counts as a thing."""
 SLIM, CROWN = 1.25, 0.7
 """An upper body is at least this tall for its width, and its crown at most this wide."""
+PROFILE = 2.0
+"""One that is this tall for its width is seen from the side, where a head is as wide as a chest."""
 
 
 class Figure(IntEnum):
@@ -39,7 +41,8 @@ def _has_head(mask: Plane) -> bool:
     """With no legs to go by, only a head and a slim build tell a person from a van."""
     widths = np.count_nonzero(mask, axis=1)
     crown = widths[: len(mask) // 8 + 1].max()
-    return bool(len(mask) > SLIM * mask.shape[1] and crown < CROWN * widths.max())
+    slimness = len(mask) / mask.shape[1]
+    return bool(slimness > PROFILE or (slimness > SLIM and crown < CROWN * widths.max()))
 
 
 def thumbnail_of(mask: Plane) -> Image:

@@ -41,7 +41,6 @@ CASES = {
     "feet_cut_off": (scene_of(replace(WALK, floor=1.2)),),
     "head_cut_off": (scene_of(replace(WALK, floor=0.48)),),
     "legs_hidden": (scene_of(WALK), faults.in_front(np.s_[116:])),
-    "with_others": (scene_of(replace(WALK, floor=0.92), replace(WALK, start_s=1.25, floor=0.86)),),
     "sideways": (scene_of(WALK), lambda image, _: np.rot90(image)),
     "too_fast": (scene_of(WALK, fps=10), unchanged, 25),
     "low_frame_rate": (Scene((WALK,), (480, 200), fps=3),),
@@ -55,6 +54,25 @@ def test_one_miss_gives_the_cause(tmp_path, reason):
     assert miss.input == str(tmp_path / "a.mp4")
     assert 0 < miss.start_s < miss.end_s
     assert miss.message.lower() == tally.why_nothing().lower() + "."
+
+
+def test_two_who_overlap_throughout_are_two_misses(tmp_path):
+    pair = scene_of(replace(WALK, floor=0.92), replace(WALK, start_s=1.25, floor=0.86))
+    (left, right), tally = misses_in(tmp_path, pair)
+    assert tally.misses == {"with_others": 2}
+    assert left.track != right.track
+    assert left.box_xyxy[2] == right.box_xyxy[0]
+
+
+@pytest.mark.parametrize(
+    ("reason", "fault"),
+    [("feet_cut_off", lambda image, _: image[:88]), ("legs_hidden", faults.in_front(np.s_[88:]))],
+)
+def test_a_head_and_shoulders_are_known_by_their_bob(tmp_path, reason, fault):
+    scene = Scene((replace(WALK, height=0.8, floor=0.95),), (480, 220))
+    [miss], _ = misses_in(tmp_path, scene, fault)
+    assert miss.reason == reason
+    assert miss.box_xyxy[3] - miss.box_xyxy[1] > 40
 
 
 def test_someone_who_steps_in_stands_and_goes_back_is_one_miss(tmp_path):

@@ -1,8 +1,10 @@
 """Tracking and the walking check on real recordings. Run with -s to see the figures."""
 
 from collections import Counter, defaultdict
+from itertools import groupby
 
 import numpy as np
+import pytest
 
 from gaitstream.extraction.pipeline import extract
 from gaitstream.extraction.silhouettes import walks_from_masks
@@ -13,8 +15,14 @@ from tests.extraction.walks import finals
 from tests.support.needs import data_set
 
 PETS_FPS = 7
-VISITS_S = ((5, 21), (22, 46), (50, 71), (74, 88), (92, 121), (122, 137))
-"""When each person is in one-by-one.mp4, model-labelled from every twentieth frame."""
+VISITS_S = {
+    "one-by-one": ((5, 21), (22, 46), (50, 71), (74, 88), (92, 121), (122, 137)),
+    "CAVIAR1": ((0, 23), (11, 25)),
+    "HumanBody2": ((0, 6), (8, 16), (17, 25), (21, 30), (0, 30)),
+    "IBMtest2": ((0, 2.5), (1.2, 3.6)),
+}
+"""When each person is in view, model-labelled from about a frame a second. CAVIAR1 also has one who
+stands at the far end, and the top of a head in its last two seconds."""
 INSIDE = 0.4
 """A frame shows a second person when this share of their box lies in the silhouette's."""
 
@@ -69,9 +77,11 @@ def test_pets_cycles_show_one_person_each():
     print(f"\nPETS-S2L1: {mixed} of {len(cycles)} cycles show more than one person;", end=" ")
     print(f"{len(people)} of {len(set(truth[:, 1]))} people have a cycle")
     reports = finals(sightings) + misses
-    reported = {who for each in reports for who, _ in nearest[each.track].most_common(1)}
+    # The misses of a pair share their times, and the first has the track that was followed.
+    together = [list(group) for _, group in groupby(reports, lambda r: (r.start_s, r.end_s))]
+    reported = {who for g in together for who, _ in nearest[g[0].track].most_common(len(g))}
     print(f"{len(reported)} are the subject of one of {len(reports)} reports")
-    assert len(reported) >= 0.94 * len(set(truth[:, 1]))
+    assert len(reported) >= 0.95 * len(set(truth[:, 1]))
     assert len(cycles) >= 120
     assert sum(not each for each in cycles) < 0.1 * len(cycles)
     assert mixed < 0.02 * len(cycles)
@@ -86,12 +96,16 @@ def test_no_report_where_nobody_walks():
     assert not any(reports.values())
 
 
-def test_everyone_who_comes_stands_and_goes_is_reported():
-    reports = reports_of(data_set("scenes") / "one-by-one.mp4")
-    print(f"\none-by-one: {len(reports)} reports for {len(VISITS_S)} people")
-    for start_s, end_s in VISITS_S:
-        assert any(start_s < (each.start_s + each.end_s) / 2 < end_s for each in reports)
-    assert len(reports) <= len(VISITS_S) + 2
+@pytest.mark.parametrize("clip", VISITS_S)
+def test_everyone_who_comes_and_goes_has_a_report_of_their_own(clip):
+    reports, visits_s = reports_of(data_set("scenes") / f"{clip}.mp4"), VISITS_S[clip]
+    print(f"\n{clip}: {len(reports)} reports for {len(visits_s)} visits")
+    assert len(reports) <= (len(visits_s) + 2 if clip == "one-by-one" else 2 * len(visits_s))
+    middles_s = sorted((each.start_s + each.end_s) / 2 for each in reports)
+    for start_s, end_s in visits_s:
+        during = [each for each in middles_s if start_s < each < end_s]
+        assert during, (start_s, end_s)
+        middles_s.remove(during[0])
 
 
 def test_each_casia_a_recording_is_one_walk():
