@@ -1,7 +1,7 @@
 """Frames in, sightings out: the steps that video and ready-made masks share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from gaitstream.extraction.assembly import PAUSE_S, ToUtc, WalkAssembler
@@ -175,9 +175,9 @@ class Extractor:
         when = self._utc(times_s[0]), self._utc(times_s[1])
         offsets_s = (None, None) if source.kind == "live" else times_s
         course = walks.trail.course(times_s, (-inf, inf))
-        misses = [
-            Miss(walks.new_id(), reason, *where, box, *when, *offsets_s, None, course)
+        missed = [
+            Miss(walks.new_id(), reason, *where, box, *when, *offsets_s)
             for box in passage.boxes_of_people()
         ]
-        self._tally.misses[reason] += len(misses)
-        return misses
+        self._tally.misses[reason] += len(missed)
+        return [replace(miss, course=course) for miss in missed]
