@@ -72,16 +72,19 @@ def test_the_import_is_light_and_every_name_is_there():
     assert [getattr(gaitstream, name).__name__ for name in gaitstream.__all__] == gaitstream.__all__
 
 
-def test_frames_give_the_events_that_their_file_gives(identifier, monday):
-    with av.open(monday) as container:
+def test_frames_give_the_events_that_their_file_gives(identifier, tmp_path):
+    # With frequent keyframes a file learns its empty scene from those alone. A feed has none to go
+    # by, so about 1% of the outlines' pixels then differ, and the score by several times that.
+    clip = write(tmp_path / "one-keyframe.mp4", keyframe_every=250)
+    with av.open(clip) as container:
         feed = Feed(identifier, start=THEN)
         [*_, mine] = fed(Feed.add_frame, feed, container.decode(video=0))
-    [*_, theirs] = identifier.identify(monday)
+    [*_, theirs] = identifier.identify(clip)
     same = {"person", "reason", "cycles", "direction"}
     assert mine.data.model_dump(include=same) == theirs.data.model_dump(include=same)
     for fact in ("start_s", "end_s"):
         assert getattr(mine.data, fact) == pytest.approx(getattr(theirs.data, fact), abs=0.1)
-    assert mine.data.score == pytest.approx(theirs.data.score, rel=0.2)
+    assert mine.data.score == pytest.approx(theirs.data.score, rel=0.02)
     assert mine.time == THEN + timedelta(seconds=mine.data.end_s)
     assert feed.why_nothing is None
 
