@@ -66,7 +66,7 @@ class Traces:
 
 def erase(gallery: Gallery, person_ids: Collection[str], cause: Cause) -> Traces:
     """Delete people's rows, and note that the files and Redis are still to be cleaned."""
-    with gallery.lock(), gallery.transaction():
+    with gallery.lock(), gallery.without_checkpoint(), gallery.transaction():
         gallery.model_path.unlink(missing_ok=True)
         leaving = [people.find(gallery, person_id) for person_id in person_ids]
         theirs = [walk for person in leaving for walk in walks.walks_of(gallery, person.id)]

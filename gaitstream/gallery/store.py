@@ -167,6 +167,16 @@ class Gallery:
             self._locked = False
             os.close(descriptor)
 
+    @contextmanager
+    def without_checkpoint(self) -> Iterator[None]:
+        """Leave a large commit in the journal, for `wipe_deleted` to copy in the background."""
+        pages = self.value("PRAGMA wal_autocheckpoint")
+        self.db.execute("PRAGMA wal_autocheckpoint = 0")
+        try:
+            yield
+        finally:
+            self.db.execute(f"PRAGMA wal_autocheckpoint = {pages}")
+
     def wipe_deleted(self) -> None:
         """Leave no byte of a deleted row in the file or its journal, or raise SetupError."""
         import subprocess

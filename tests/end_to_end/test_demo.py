@@ -37,6 +37,8 @@ def test_the_demo_from_a_wheel_with_no_redis_then_identify(tmp_path, home):
     assert not list(home.iterdir())
 
     clips = tmp_path / "clips"
+    for name in ("walker-c", "walker-d"):  # The demo has read them all once.
+        shutil.rmtree(clips / "people" / name)
     gaitstream("enroll", "--from", clips / "people")
     (clips / "empty.mp4").touch()
     inputs = ["missing.mp4", "./visit-1.mp4", "empty.mp4", "visit-4.mp4"]

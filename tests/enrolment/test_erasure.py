@@ -245,6 +245,7 @@ def test_a_verdict_in_flight_is_made_again_without_her(site, with_redis, bus, mo
         producer.send(sighting(1, 0), wait=True)
     worker = Worker(with_redis, bus, threading.Event())
     settle = worker.consumer.settle
+    monkeypatch.setattr("gaitstream.enrolment.erasure.QUEUE_WAIT_S", 0.1)  # For this very worker.
 
     def erase_first(*verdicts):
         monkeypatch.setattr(worker.consumer, "settle", settle)

@@ -80,6 +80,7 @@ def test_cameras_go_down_and_come_back_while_others_go_on(bus, rtsp_server, lap)
             wait_for(lambda: states(bus, "late") == ["down", "up"])
             rtsp_server.kill()
             wait_for(lambda: states(bus, "door") == ["up", "down"])
+            wait_for(lambda: states(bus, "late") == ["down", "up", "down"])
             sightings = queued(bus)
             assert {s.track for s in sightings} == {s.track for s in finals(sightings)}
             rtsp_server.start()
