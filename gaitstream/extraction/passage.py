@@ -5,9 +5,10 @@ from collections import Counter, deque
 from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaitstream.gait.fragments import MAX_GAP_S
-from gaitstream.gait.heading import BRISK, RUNNING
+from gaitstream.gait.heading import BRISK, RUNNING, SIDEWAYS
 from gaitstream.gait.miss import MissReason
 from gaitstream.gait.steps import Steps
 from gaitstream.vision import boxes
@@ -107,24 +108,27 @@ class Passage:
             self._steps.note_outline(outline)
         if not self._sure and detection.track.seen_s == frame.time_s:
             self._steps.note_blob(frame.time_s, detection.track.box)
+        moves = detection.track.moves
         due_s = self._sampled_s + (SURE_SAMPLE_S if self.is_person else SAMPLE_S)
-        if (outline and frame.time_s >= due_s and self._sample(outline)) or not self._figures:
+        if (
+            outline and frame.time_s >= due_s and self._sample(outline, moves)
+        ) or not self._figures:
             inside = max(box[0], 0), max(box[1], 0), min(box[2], columns), min(box[3], rows)
             self.box = (
                 inside if self._figures.total() == 1 else max(self.box, inside, key=boxes.height)
             )
-        if self.is_person and detection.track.moves:
+        if self.is_person and moves:
             self.moved_s = self.person_s
 
     def _is_scrap(self, box: Box) -> bool:
         """Say whether all that shows is a hand or a foot, as when the rest is behind a pillar."""
         return boxes.height(box) < SCRAP * self._height
 
-    def _sample(self, outline: Outline) -> bool:
+    def _sample(self, outline: Outline, moves: bool) -> bool:
         follows = self._sampled_s == self.person_s
         self._sampled_s, figure = outline.time_s, figure_of(outline.mask)
         self._latest.append(figure)
-        self._samples += 1
+        self._samples += moves or figure != Figure.THING  # At rest, a profile is often a pillar.
         if figure == Figure.THING:
             return False
         if self._previous and (follows or outline.time_s - self.person_s < MAX_GAP_S):
@@ -175,19 +179,18 @@ class Passage:
         """Say whether path, pace and height leave no doubt that it is the same walker."""
         if min(len(self._places), len(earlier._places)) < 3 or earlier._was_merged():
             return False
-        before, after = np.array(earlier._places)[-6:], np.array(self._places)[:6]
-        heights = [np.median(each[:, 3] - each[:, 2]) for each in (before, after)]
-        paces = [np.polyfit(each[:, 0] - each[0, 0], each[:, 1], 1)[0] for each in (before, after)]
-        later_s, right, down, _ = (after.mean(axis=0) - before.mean(axis=0)) / [
-            1,
-            *[heights[0]] * 3,
-        ]
-        pace = np.mean(paces) / heights[0]
+        before, after = np.array(earlier._places)[-8:], np.array(self._places)[:8]
+        (t0, *from_place), (t1, *to_place) = np.median(before, axis=0), np.median(after, axis=0)
+        height = from_place[2] - from_place[1]
+        old_pace, new_pace = _velocity(before) / height, _velocity(after) / height
+        # The longer account has the truer pace. Both ends of a body go on as they went.
+        pace = np.average([old_pace, new_pace], 0, [len(before) ** 2, len(after) ** 2])
+        right, top, bottom = np.subtract(to_place, from_place) / height - pace * (t1 - t0)
         return bool(
-            abs(pace) > BRISK
-            and abs(heights[1] / heights[0] - 1) < SAME_HEIGHT
-            and abs(paces[1] - paces[0]) < SAME_PACE * max(np.abs(paces))
-            and abs(right - pace * later_s) < SAME_PLACE > 2 * abs(down)
+            abs(pace[0]) > SIDEWAYS
+            and abs(new_pace[0] - old_pace[0]) < SAME_PACE * max(abs(pace[0]), 2 * BRISK)
+            and abs(bottom - top) < SAME_HEIGHT + abs(pace[2] - pace[1]) * (t1 - t0) / 2
+            and max(abs(right), abs(top + bottom)) < SAME_PLACE
         )
 
     def absorb(self, earlier: "Passage") -> None:
@@ -243,6 +246,13 @@ class Passage:
             return 0.0
         time_s, centre, top, bottom = np.array(self._places).T
         return float(np.ptp(centre) / np.ptp(time_s) / np.median(bottom - top))
+
+
+def _velocity(places: NDArray[np.float64]) -> Series:
+    """Return how fast the centre, top and bottom move. The median ignores a half-hidden body."""
+    earlier, later = np.triu_indices(len(places), 1)
+    moves = places[later] - places[earlier]
+    return np.asarray(np.median(moves[:, 1:] / moves[:, :1], axis=0))
 
 
 def _length(outline: Outline) -> float:

@@ -113,8 +113,7 @@ class Tracklet:
         coarse = normalise(outlines, path, COARSE)
         if path.precut:
             return _View(outlines, path, coarse, None)
-        # Only a stride across the picture proves that what is left of a shape is a walker.
-        hidden = behind_things(coarse) if self.brisk else None
+        hidden = behind_things(coarse)
         if hidden is not None:  # The thing has pulled the trunk's centre towards itself.
             path = replace(path, centre=path.centre + spine_offsets(coarse) * path.height)
             coarse = normalise(outlines, path, COARSE)

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cv2
 import numpy as np
 import pytest
 
@@ -12,7 +13,7 @@ from gaitstream.recognition.fitting import fit_recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.settings.root import Settings
 from gaitstream.synthetic.scene import Passage, Scene
-from tests.extraction.walks import SLIM, STOUT, finals, likeness, sightings_in
+from tests.extraction.walks import SLIM, STOUT, approach, finals, likeness, sightings_in
 from tests.vision import faults
 from tests.vision.filming import pictures
 
@@ -85,6 +86,40 @@ def test_the_walk_is_whole(case):
 def test_the_last_foot_to_go_behind_a_pillar_does_not_lead_the_track_out_of_the_picture(columns):
     scene = Scene((replace(PASSAGE, floor=0.95, height=0.55),), SIZE)
     assert len(one_walk(scene, faults.in_front(np.s_[:, slice(*columns)])).cycles) > 1
+
+
+def in_depth(folder, view_deg, fault=lambda image, truth: image):
+    """Return the walk of someone who comes nearer or goes away, after half a second of nobody."""
+    empty, frames = Scene(size=SIZE), []
+    for time_s in np.arange(0, 4.6, 1 / 25).tolist():
+        image, truth = empty.frame(time_s), np.zeros(SIZE[::-1], np.uint8)
+        if time_s > 0.5:
+            approach(image, SLIM, time_s, view_deg, 9, PASSAGE.colours)
+            approach(truth, SLIM, time_s, view_deg, 9)
+        frames.append(fault(image, truth))
+    [last] = finals(sightings_in(folder, frames)[0])
+    return last.walk
+
+
+def test_someone_who_walks_away_for_most_of_the_opening_is_not_taken_for_the_scene(tmp_path):
+    walk = in_depth(tmp_path, 180)
+    assert len(walk.cycles) >= 3
+    for cycle in walk.cycles:
+        assert likeness(cycle.gei, walk.cycles[0].gei) > 0.85
+
+
+def test_a_case_beside_someone_who_comes_nearer_is_marked_hidden(tmp_path):
+    def with_case(image, truth):
+        x, y, width, height = cv2.boundingRect(truth)
+        corners = np.array([(0.12, 0.52), (0.45, 0.95)]) * height + (x + width / 2, y)
+        return cv2.rectangle(image, *corners.astype(int).tolist(), (40, 40, 120), cv2.FILLED)
+
+    assert all(cycle.hidden[40:60].any() for cycle in in_depth(tmp_path, 0, with_case).cycles)
+
+
+def test_a_diagonal_walk_behind_a_pillar_is_one_walk(tmp_path):
+    walk = in_depth(tmp_path, 45, faults.in_front(np.s_[:, 150:195]))
+    assert walk.cycles[0].start_s < 1 < 2.3 < walk.cycles[-1].start_s
 
 
 def test_five_frames_a_second():

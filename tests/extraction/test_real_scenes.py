@@ -100,7 +100,8 @@ def test_no_report_where_nobody_walks():
 def test_everyone_who_comes_and_goes_has_a_report_of_their_own(clip):
     reports, visits_s = reports_of(data_set("scenes") / f"{clip}.mp4"), VISITS_S[clip]
     print(f"\n{clip}: {len(reports)} reports for {len(visits_s)} visits")
-    assert len(reports) <= (len(visits_s) + 2 if clip == "one-by-one" else 2 * len(visits_s))
+    # Where people cross or show in a window, one visit may give several.
+    assert len(reports) <= len(visits_s) + (2 if clip == "one-by-one" else 5)
     middles_s = sorted((each.start_s + each.end_s) / 2 for each in reports)
     for start_s, end_s in visits_s:
         during = [each for each in middles_s if start_s < each < end_s]

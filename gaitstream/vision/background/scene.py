@@ -12,7 +12,7 @@ from gaitstream.vision.background import lighting
 from gaitstream.vision.background.change import MIN_CONTRAST, SIGMAS, Change, Limits
 from gaitstream.vision.background.reference import Alignment, Reference, median_of
 from gaitstream.vision.background.registration import Fit, Registration
-from gaitstream.vision.background.staleness import Staleness
+from gaitstream.vision.background.staleness import Staleness, ghosts_among
 from gaitstream.vision.filters import largest, mean, smallest, smooth
 from gaitstream.vision.frame import Box, Frame
 from gaitstream.vision.grid import LARGE_PIXELS, Grid, Image, Samples, planes_of, small_grid
@@ -32,6 +32,8 @@ STANDING = 0.15
 """Someone stands if less than this share of their box changes from moment to moment."""
 MOSTLY_EXPLAINED = 0.25
 """Share of the picture. If light leaves more unexplained, only tracks are taken for people."""
+LIMBS = 1.5
+"""A ghost's limbs add less than this factor to its area. More is someone who is really there."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -85,9 +87,28 @@ class SceneModel:
         # Much more than elsewhere is likelier someone who lingered than leaves or water.
         usual = 2 * float(np.median(noise[::4, ::4])) + 1
         scene._variance = np.minimum(noise, usual) ** 2
-        scene._staleness.doubt(largest((noise > usual + MIN_CONTRAST).view(np.uint8), 7, 7))
         scene._survey(scene._reference.catch_up(alignments[0]))
+        lingered = largest((noise > usual + MIN_CONTRAST).view(np.uint8), 7, 7)
+        # Where a ghost has been found, whoever lingered is accounted for.
+        scene._staleness.doubt(lingered > _touching(lingered, scene._clear_ghosts(frames[0])))
         return scene
+
+    def _clear_ghosts(self, first: Frame) -> Image:
+        """Take from the first frame what only the median has a body in, and return where that is.
+
+        Someone who walks towards the camera or away covers the same pixels for most of an opening.
+        """
+        comparison = self.compare(first)
+        solid, seen, expected = comparison.change.solid, comparison.seen[0], comparison.expected[0]
+        ghosts = ghosts_among(solid, seen, expected, np.ones_like(solid))
+        # Thin limbs are too slight to be judged, and go with the ghost that they are near.
+        near = _touching(largest(comparison.change.changed, 15, 15), ghosts)
+        ghosts = near if _share(solid & near) < LIMBS * _share(solid & ghosts) else ghosts
+        if ghosts.any():
+            alignment = self._reference.catch_up(comparison.fit.alignment)
+            self._reference.learn(planes_of(first), alignment.pose, 1, ghosts)
+            self._survey(alignment)
+        return ghosts
 
     def _sharpen(self, frame: Frame) -> None:
         """Take all but the walkers from `frame`, since a drifting camera's median is a blur."""
@@ -240,6 +261,12 @@ def _in_light_of(first: Frame, frame: Frame) -> Frame:
 
 def _share(mask: Image) -> float:
     return int(np.count_nonzero(mask)) / max(mask.size, 1)
+
+
+def _touching(mask: Image, other: Image) -> Image:
+    """Return the connected parts of `mask` that overlap `other`."""
+    parts = cv2.connectedComponents(mask)[1]
+    return np.asarray(mask & np.isin(parts, parts[other > 0]))
 
 
 def _medians(frames: Sequence[Sequence[Image]]) -> list[Image]:

@@ -51,14 +51,19 @@ class Staleness:
         return np.asarray(old | (overruled & busy))
 
     def ghosts(self, solid: Image, seen: Image, expected: Image) -> Image:
-        """Return the still blobs whose outline is an edge in the reference and not in the frame."""
-        still, ghosts = self._still_s > GHOST_S, np.zeros_like(solid)
-        for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
-            x, y = contour[:, 0].T
-            at_rest = len(x) >= GHOST_OUTLINE and still[y, x].mean() > 0.85
-            if at_rest and _contrast(seen, x, y) < GHOST_EDGES * _contrast(expected, x, y):
-                cv2.drawContours(ghosts, [contour], 0, 1, cv2.FILLED)
-        return np.asarray(largest(ghosts, 7, 7) & still)
+        """Return the ghosts that have been at rest for long enough to be sure of."""
+        return ghosts_among(solid, seen, expected, self._still_s > GHOST_S)
+
+
+def ghosts_among(solid: Image, seen: Image, expected: Image, still: Image) -> Image:
+    """Return the `still` blobs whose outline is an edge in `expected` and not in `seen`."""
+    ghosts = np.zeros_like(solid)
+    for contour in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+        x, y = contour[:, 0].T
+        at_rest = len(x) >= GHOST_OUTLINE and still[y, x].mean() > 0.85
+        if at_rest and _contrast(seen, x, y) < GHOST_EDGES * _contrast(expected, x, y):
+            cv2.drawContours(ghosts, [contour], 0, 1, cv2.FILLED)
+    return np.asarray(largest(ghosts, 7, 7) & still)
 
 
 def _contrast(luma: Image, x: Image, y: Image) -> float:
