@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-HELPERS = {"__main__", "footage", "rig"}
+HELPERS = {"__main__", "footage", "rig", "views"}
 
 failed = []
 for module in pkgutil.iter_modules([str(Path(__file__).parent)]):

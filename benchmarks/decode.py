@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice, product
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import click
@@ -21,11 +22,38 @@ from gaitstream.settings.root import Settings
 from gaitstream.video.source import source_from
 from gaitstream.workers.verdicts import judge
 
-SECONDS = {"480p": 20, "720p": 20, "1080p": 30, "4K": 10}
+
+class Clip(NamedTuple):
+    size: str
+    codec: str
+    walkers: int
+    seconds: int
+    view: str = "plain"
+
+
+USUAL = [
+    Clip("1080p", "H.264", 0, 120),
+    Clip("1080p", "H.264", 0, 12),
+    Clip("1080p", "H.264", 0, 120, "night"),
+    Clip("1080p", "H.264", 0, 120, "leaves"),
+    Clip("1080p", "H.264", 1, 30),
+    Clip("1080p", "H.264", 1, 10),
+    Clip("1080p", "H.264", 1, 12, "half height"),
+    Clip("1080p", "H.264", 1, 20, "night"),
+    Clip("1080p", "H.264", 1, 20, "leaves"),
+    Clip("1080p", "H.264", 5, 30),
+    Clip("480p", "H.264", 1, 30),
+    Clip("480p", "H.264", 5, 30),
+]
+OTHERS = [
+    Clip(size, codec, walkers, 10 if size == "4K" else 20)
+    for size, codec, walkers in product(SIZES, ENCODERS, (0, 1, 5))
+    if (size, codec) not in {each[:2] for each in USUAL}
+]
 MOG2_FRAMES = 25
 """Its cost is steady, and at 4K a whole clip would take a minute."""
-TARGET_ROUNDS = 2
-"""Rows with a target take the least of this many runs."""
+ROUNDS = 2
+"""The usual clips take the least of this many runs."""
 
 
 def decoded(path: Path, keyframes_only: bool = False) -> Iterator[av.VideoFrame]:
@@ -78,9 +106,8 @@ def cpu_ms(work: Callable[[], int | None]) -> tuple[float, int | None]:
     return 1000 * (time.process_time() - began), result
 
 
-def row(size: str, codec: str, walkers: int, model: NamedModel) -> str:
-    path = clip(size, codec, walkers, SECONDS[size])
-    rounds = TARGET_ROUNDS if (size, codec) == ("1080p", "H.264") else 1
+def row(wanted: Clip, rounds: int, model: NamedModel) -> str:
+    path = clip(*wanted)
     runs = [
         (cpu_ms(partial(decode_alone, path)), cpu_ms(partial(to_events, path, model)))
         for _ in range(rounds)
@@ -92,13 +119,14 @@ def row(size: str, codec: str, walkers: int, model: NamedModel) -> str:
     full, small = (cpu_ms(partial(mog2, path, width))[0] / MOG2_FRAMES for width in (None, 640))
     mbit_s = path.stat().st_size * 8e-6 / (frames / FPS)
     return (
-        f"| {size} {codec} | {mbit_s:.1f} | {walkers} | {walks} | {alone:.2f} | {keys:.2f} "
+        f"| {wanted.size} {wanted.codec}, {wanted.view} | {frames / FPS:.0f} | {mbit_s:.1f} "
+        f"| {wanted.walkers} | {walks} | {alone:.2f} | {keys:.2f} "
         f"| {full:.1f} | {small:.1f} | **{ours:.2f}** | **{ours / alone:.2f}** |"
     )
 
 
 @click.command()
-@click.option("--quick", is_flag=True, help="Only 1080p H.264.")
+@click.option("--quick", is_flag=True, help="Only H.264 at 1080p and 480p.")
 def main(quick: bool) -> None:
     """Print CPU ms for each frame. The first run also has to encode the footage."""
     cv2.setNumThreads(1)
@@ -106,13 +134,12 @@ def main(quick: bool) -> None:
     to_events(clip("480p", "H.264", 1, 1), model)  # Loads what is imported on first use.
     print("CPU ms a frame, on generated footage with a keyframe each second.\n")
     print(
-        "| Video | Mbit/s | Walkers in view | Walks found | Decoding alone | Keyframes only "
-        "| MOG2 | MOG2 at 640 wide | gaitstream | Times decoding alone |"
+        "| Video | Seconds | Mbit/s | Walkers in view | Walks found | Decoding alone "
+        "| Keyframes only | MOG2 | MOG2 at 640 wide | gaitstream | Times decoding alone |"
     )
-    print("| --- " + "| ---: " * 9 + "|")
-    for size, codec in [("1080p", "H.264")] if quick else product(SIZES, ENCODERS):
-        for walkers in (0, 1, 5):
-            print(row(size, codec, walkers, model), flush=True)
+    print("| --- " + "| ---: " * 10 + "|")
+    for wanted in USUAL if quick else USUAL + OTHERS:
+        print(row(wanted, ROUNDS if wanted in USUAL else 1, model), flush=True)
 
 
 if __name__ == "__main__":

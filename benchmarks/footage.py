@@ -12,6 +12,7 @@ from pathlib import Path
 import av
 import numpy as np
 
+from benchmarks.views import VIEWS
 from gaitstream.synthetic.body import Person
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film, write_video
@@ -50,10 +51,12 @@ def lap(size: str, walkers: int) -> Scene:
     return Scene(tuple(passages), SIZES[size], FPS, seconds=LAP_S if walkers else 2)
 
 
-def clip(size: str, codec: str, walkers: int, seconds: float) -> Path:
+def clip(size: str, codec: str, walkers: int, seconds: float, view: str = "plain") -> Path:
     """Return a file of whole laps, `seconds` long or a little more."""
-    laps = math.ceil(seconds / lap(size, walkers).duration_s)
-    return _joined(f"{size}-{codec}-{walkers}x{laps}", [_encoded(size, codec, walkers)] * laps)
+    part = _encoded(size, codec, walkers, view)
+    with av.open(str(part)) as video:
+        laps = math.ceil(seconds * FPS / video.streams.video[0].frames)
+    return _joined(f"{part.stem}x{laps}", [part] * laps)
 
 
 def corridor(size: str, empty_s: int) -> Path:
@@ -75,14 +78,16 @@ def enrolment_folder() -> Path:
     return folder
 
 
-def _encoded(size: str, codec: str, walkers: int) -> Path:
-    path = _folder() / f"{size}-{codec}-{walkers}.mp4"
+def _encoded(size: str, codec: str, walkers: int, view: str = "plain") -> Path:
+    variant = "" if view == "plain" else f"-{_digest(inspect.getsource(VIEWS[view]))}"
+    path = _folder() / f"{size}-{codec}-{walkers}{variant}.mp4"
     if not path.exists():
         encoder, options = ENCODERS[codec]
         rate = f"{H264_KBIT_S[size] * (1 if codec == 'H.264' else H265_SHARE):.0f}k"
         options = options | {"b": rate, "maxrate": rate, "bufsize": rate}
         partial = path.with_suffix(".part.mp4")
-        write_video(partial, lap(size, walkers).frames(), FPS, codec=encoder, options=options)
+        frames = VIEWS[view](lap(size, walkers))
+        write_video(partial, frames, FPS, codec=encoder, options=options)
         partial.rename(path)
     return path
 
@@ -108,7 +113,10 @@ def _joined(name: str, parts: Sequence[Path]) -> Path:
 def _folder() -> Path:
     """Return the cache, under a name that changes with the recipe."""
     recipe = repr((ENCODERS, H264_KBIT_S, H265_SHARE, WALKER)) + inspect.getsource(lap)
-    digest = hashlib.sha256(recipe.encode()).hexdigest()[:8]
-    folder = Path(tempfile.gettempdir(), f"gaitstream-footage-{digest}")
+    folder = Path(tempfile.gettempdir(), f"gaitstream-footage-{_digest(recipe)}")
     folder.mkdir(exist_ok=True)
     return folder
+
+
+def _digest(recipe: str) -> str:
+    return hashlib.sha256(recipe.encode()).hexdigest()[:8]
