@@ -1,5 +1,6 @@
 """One frame through all of vision: find movement, track it, and cut out each body."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -7,7 +8,6 @@ from gaitstream.vision import boxes
 from gaitstream.vision.background.model import BackgroundModel
 from gaitstream.vision.drops import Drop
 from gaitstream.vision.frame import Box, Frame
-from gaitstream.vision.grid import LARGE_PIXELS
 from gaitstream.vision.repeats import Repeats
 from gaitstream.vision.segmentation import framing
 from gaitstream.vision.segmentation.outline import Outline
@@ -25,6 +25,8 @@ BULKY = 0.5
 """Area over squared height. A walker with a pram fills less, and a car more."""
 SEARCH_S = 0.095
 """How often a large picture is searched. In that time a walker stays within the cut's margin."""
+LARGE_PIXELS = 300_000
+"""480p and up, where a search costs enough to be worth saving."""
 STAND_S = 120.0
 """How long a walker may stand before becoming background, as a chair that they left must."""
 
@@ -49,7 +51,7 @@ class Follower:
         self._zones, self._drops = zones, drops
         self.tracker = Tracker(framing.MIN_HEIGHT_PX // 2)
         self.repeats = Repeats()
-        self._searched_s = 0.0
+        self._searched_s = self._slot = -math.inf
         self.moving = False
         """Something moved in the latest frame."""
 
@@ -67,14 +69,19 @@ class Follower:
         tracks = self.tracker.tracks
         if self.repeats.is_repeat(frame, [track.box for track in tracks]):
             return [Detection(track, track.box, None, None) for track in tracks]
-        if tracks:
-            due = frame.time_s - self._searched_s >= SEARCH_S or frame.luma.size < LARGE_PIXELS
-        else:
-            self.moving, due = False, not skippable or self.has_motion(frame)
-        if due:
+        if self._is_due(frame, skippable):
             self._searched_s = frame.time_s
             self.tracker.update(self._blobs(frame), frame.time_s)
         return [self._cut_out(track, frame) for track in self.tracker.tracks]
+
+    def _is_due(self, frame: Frame, skippable: bool) -> bool:
+        small = frame.luma.size < LARGE_PIXELS
+        # Slots are fixed in time, so the same frames are looked at whichever were left undecoded.
+        last, self._slot = self._slot, round(frame.time_s, 4) // SEARCH_S
+        if self.tracker.tracks or not skippable:
+            return small or frame.time_s - self._searched_s >= SEARCH_S
+        self.moving = False
+        return (small or self._slot != last) and self.has_motion(frame)
 
     def _blobs(self, frame: Frame) -> list[Box]:
         protect = [
@@ -98,6 +105,7 @@ class Follower:
         if track.crowded:
             drop = Drop.MERGED
         elif track.seen_s == self._searched_s:
+            box = framing.kept_at_sides(box, track.box, frame)
             watched = self._zones.watches(box, frame.luma.shape)
             drop = framing.box_fault(box, frame) if watched else Drop.OUTSIDE
             waited_s = frame.time_s - track.cut_s

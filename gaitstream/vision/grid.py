@@ -19,8 +19,6 @@ Affine = NDArray[np.float64]
 
 SMALL_PIXELS = 30_000
 """About the size of the image in which movement is sought: 240 x 135 for 1080p."""
-LARGE_PIXELS = 300_000
-"""From 480p up, a picture is searched and learnt less often, to save time."""
 STILL: Affine = np.eye(3)
 TO_CHROMA: Affine = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
 TO_LUMA: Affine = np.linalg.inv(TO_CHROMA).astype(np.float64)

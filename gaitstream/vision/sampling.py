@@ -87,7 +87,7 @@ def _read(
     for first in range(0, rows, strip):
         line = levels[first * columns :][:size]
         shift_x, shift_y = xy * np.float32(first), yy * np.float32(first)
-        # Three loops, since the first and the last are vectorised only without the second.
+        # The loops are kept apart, since only those that read no pixels can be vectorised.
         for at in range(len(line)):
             x, y = (
                 min(max(zero, xs[at] + shift_x), last_x),
@@ -96,6 +96,9 @@ def _read(
             left, top = np.int32(x), np.int32(y)
             places[at] = top * below + left * beside
             right[at], down[at] = x - np.float32(left), y - np.float32(top)
+        # A large picture is not in the cache. Reading a few points first makes the waits overlap.
+        for at in range(0, len(line), 4):
+            corners[0, at] = flat[np.uintp(places[at])] + flat[np.uintp(places[at] + below)]
         for at in range(len(line)):
             upper, lower, step = (
                 np.uintp(places[at]),

@@ -86,9 +86,10 @@ def test_a_large_picture_is_searched_less_often_and_loses_no_frame(tmp_path, mon
     scene = Scene((Passage(SLIM, height=0.8, floor=0.93),), size=(1280, 720), seconds=4, noise=0)
     frames = list(scene.frames())
     quick, quick_tally = sightings_in(tmp_path, frames)
-    monkeypatch.setattr(follower, "SEARCH_S", 0)
+    monkeypatch.setattr(follower, "SEARCH_S", 0.001)
     full, full_tally = sightings_in(tmp_path, frames)
     assert quick_tally.silhouettes == pytest.approx(full_tally.silhouettes, abs=3)
+    assert quick[0].start_s == pytest.approx(full[0].start_s, abs=0.05)
     assert likeness(quick[-1].walk.gei, full[-1].walk.gei) > 0.95
 
 

@@ -104,6 +104,13 @@ def test_the_briefest_walk_at_any_moment(tmp_path, enters_s, keyframe_every):
     assert len(finals(same_walks(path).sightings)) == 1
 
 
+def test_a_large_picture_that_is_searched_less_often_gives_the_same_walk(tmp_path):
+    scene = Scene((Passage(KNOWN, start_s=4.3, height=0.7),), (560, 560), seconds=8)
+    result = same_walks(write(tmp_path / "a.mp4", list(scene.frames())))
+    assert len(finals(result.sightings)) == 1
+    assert skipped_share(result) > 0.4
+
+
 def test_someone_who_comes_after_the_last_keyframe_is_seen(tmp_path):
     scene = Scene((Passage(KNOWN, start_s=5.04),), SIZE, seconds=6)
     path = write(tmp_path / "a.mp4", pictures(scene), options={"x264-params": "scenecut=0"})

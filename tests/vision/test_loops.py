@@ -46,7 +46,7 @@ def test_the_small_windows_are_opencv_s(rows, columns, seed):
     assert np.array_equal(change._voted(closed, 5), cv2.medianBlur(close(mask, 3, 3), 3))
 
 
-@pytest.mark.parametrize("shape", [(30, 40), (600, 800)])
+@pytest.mark.parametrize("shape", [(30, 40), (900, 1000)])
 def test_the_reference_learns_only_under_the_mask(shape):
     reference = Reference([np.full(shape, 100, np.uint8)])
     reference.learn([np.full(shape, 140, np.uint8)], STILL, 0.25, np.uint8([[0, 1], [0, 0]]))

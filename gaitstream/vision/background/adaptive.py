@@ -9,6 +9,7 @@ from gaitstream.vision.background.blobs import blobs_of
 from gaitstream.vision.background.change import MIN_CONTRAST
 from gaitstream.vision.background.model import BackgroundModel, Movement
 from gaitstream.vision.background.scene import Comparison, SceneModel
+from gaitstream.vision.compiled import BYTES, compiled
 from gaitstream.vision.frame import Box, Frame
 from gaitstream.vision.grid import Grid, Image, Samples, planes_of
 
@@ -113,8 +114,20 @@ def _is_blank(comparison: Comparison) -> bool:
     return bool(comparison.seen[0].std() < MIN_CONTRAST / 2)
 
 
+@compiled((BYTES,))
 def _changed_tiles(changed: Image) -> float:
-    if cv2.countNonZero(changed) < CHANGED_TILE * SUDDEN * changed.size:
+    """Return the share of tiles that have changed, or 0 if too few pixels have for it to matter."""
+    (rows, columns), (across, down) = changed.shape, TILES
+    counts = np.zeros((down, across), np.int32)
+    for row in range(rows):
+        for tile in range(across):
+            part, count = changed[row][tile * columns // across : (tile + 1) * columns // across], 0
+            for x in range(len(part)):
+                count += part[x]
+            counts[row * down // rows, tile] += count
+    if counts.sum() < CHANGED_TILE * SUDDEN * changed.size:
         return 0.0
-    tiles = cv2.resize(changed[::2, ::2] * np.uint8(255), TILES, interpolation=cv2.INTER_AREA)
-    return np.count_nonzero(tiles > 255 * CHANGED_TILE) / tiles.size
+    tiles = 0
+    for found in counts.flat:
+        tiles += 1 if found > CHANGED_TILE * changed.size / counts.size else 0
+    return tiles / counts.size

@@ -9,11 +9,13 @@ import numpy as np
 from gaitstream.vision.background.lighting import BLACK
 from gaitstream.vision.compiled import BYTES, FLOAT, FLOATS, PLANES, compiled
 from gaitstream.vision.filters import NEUTRAL, enlarged
-from gaitstream.vision.grid import LARGE_PIXELS, STILL, Affine, Grid, Image, Samples, moved
+from gaitstream.vision.grid import STILL, Affine, Grid, Image, Samples, moved
 from gaitstream.vision.sampling import Exposure, sampled
 
 MAX_EXPOSURE_ERROR = 1.5
 """Grey levels by which the stored exposure may lag, to spare a pass over every pixel."""
+LARGE_PIXELS = 800_000
+"""A larger picture learns seldom and in big steps, so whole grey levels are fine enough."""
 MAX_DRIFT = 0.015
 """Share of the picture's width by which the camera may move before the planes follow it."""
 STRIP_BYTES = 60_000
@@ -64,7 +66,6 @@ class Reference:
     """Luma, and U and V if there is colour."""
 
     def __init__(self, planes: Sequence[Image]) -> None:
-        # A large picture learns seldom and in big steps, so whole grey levels are fine enough.
         kind = np.uint8 if planes[0].size >= LARGE_PIXELS else np.float32
         self.planes: Sequence[Image] = [plane.astype(kind, order="C") for plane in planes]
 

@@ -15,13 +15,13 @@ from gaitstream.vision.background.registration import Fit, Registration
 from gaitstream.vision.background.staleness import Staleness, ghosts_among
 from gaitstream.vision.filters import largest, mean, smallest, smooth
 from gaitstream.vision.frame import Box, Frame
-from gaitstream.vision.grid import LARGE_PIXELS, Grid, Image, Samples, planes_of, small_grid
+from gaitstream.vision.grid import Grid, Image, Samples, planes_of, small_grid
 from gaitstream.vision.sampling import sampled
 
 PIXELS_PER_S = 1e6
 """Learning touches every pixel, so a larger picture is learnt less often."""
 LEARN_EVERY_S = (0.15, 0.95)
-"""The shortest time between updates, and a large picture's, which lets each keyframe be one."""
+"""The shortest and longest time between updates. The longest lets each keyframe be one."""
 LEARN_S = 1.5
 """Time constant of the empty scene: it follows clouds, but not a passing shadow."""
 NOISE_S = 4.0
@@ -58,9 +58,9 @@ class SceneModel:
         self._compared: tuple[Frame, Comparison] | None = None
         """The latest frame that was compared, which is often asked about and then accepted."""
         self._learnt_s = time_s
-        pixels, (shortest_s, longest_s) = planes[0].size, LEARN_EVERY_S
-        small = pixels < LARGE_PIXELS
-        self._learn_every_s = max(pixels / PIXELS_PER_S, shortest_s) if small else longest_s
+        self._learn_every_s = min(
+            max(planes[0].size / PIXELS_PER_S, LEARN_EVERY_S[0]), LEARN_EVERY_S[1]
+        )
         self._survey(Alignment())
         self._earlier = self._fit.stored[0]
         self._staleness = Staleness(self._earlier)

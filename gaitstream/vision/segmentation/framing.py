@@ -34,6 +34,13 @@ def upright(box: Box) -> bool:
     return height >= MIN_HEIGHT_PX and boxes.width(box) < WIDEST * height
 
 
+def kept_at_sides(expected: Box, seen: Box, frame: Frame) -> Box:
+    """Return where a blob is by now. One that was last `seen` coming in is still at the side."""
+    left, right = _sides_touched(seen, frame)
+    start, top, end, bottom = expected
+    return min(start, seen[0]) if left else start, top, max(end, seen[2]) if right else end, bottom
+
+
 def box_fault(box: Box, frame: Frame) -> Drop | None:
     """Return why a blob is not worth cutting out."""
     at_side = any(_sides_touched(box, frame))
