@@ -1,6 +1,7 @@
 """Each command from start to exit, on a small and a large input. The footage is generated.
 
-`benchmarks.gallery` has the commands whose cost grows with the history.
+`benchmarks.gallery` has the commands whose cost grows with the history, and `benchmarks.startup`
+those that do little but start.
 """
 
 import os
@@ -14,9 +15,7 @@ import click
 
 from benchmarks.footage import clip
 from benchmarks.gallery import REPEATS, seconds
-from tests.support.command import gaitstream, running
-from tests.support.needs import wait_for
-from tests.support.redis_server import RedisServer
+from tests.support.command import gaitstream
 
 
 @click.command(help=__doc__)
@@ -25,17 +24,15 @@ def main(quick: bool) -> None:
     numpy_s = seconds(partial(subprocess.run, [sys.executable, "-c", "import numpy"]), REPEATS)
     print("| Command | Seconds | Against importing numpy |\n| --- | --- | --- |")
 
-    def row(label: str, *command: object, repeats: int = 1) -> None:
-        took_s = seconds(partial(gaitstream, *command), repeats)
+    def row(label: str, *command: object) -> None:
+        took_s = seconds(partial(gaitstream, *command))
         print(f"| {label} | {took_s:.2f} | {took_s / numpy_s:.1f}x |", flush=True)
 
-    with tempfile.TemporaryDirectory() as name, RedisServer(Path(name, "redis")) as server:
+    with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["GAITSTREAM_HOME"] = str(folder / "home")
-        row("`--help`", "--help", repeats=REPEATS)
         row("`demo`", "demo", "--keep", folder)
         row("`enroll --from`, 16 clips of 360p", "enroll", "--from", folder / "people")
-        row("`people list`", "people", "list", repeats=REPEATS)
         row("`evaluate`, those 16 clips", "evaluate", folder / "people", "--out", folder / "report")
         inputs = {"one clip of 360p": [folder / "visit-1.mp4"]}
         if not quick:
@@ -46,14 +43,6 @@ def main(quick: bool) -> None:
             row(f"`run`, {size}", "run", *clips)
             if len(clips) == 1:
                 row(f"`inspect`, {size}", "inspect", *clips, "--sheet", folder / "sheet.png")
-        os.environ["GAITSTREAM_REDIS_URL"] = server.url
-        with (
-            running("worker", "deliver"),
-            running("worker", "recognize", stderr=subprocess.DEVNULL),
-        ):
-            healthy = [sys.executable, "-m", "gaitstream", "status"]
-            wait_for(lambda: subprocess.run(healthy, capture_output=True).returncode == 0)
-            row("`status`", "status", repeats=REPEATS)
     print(f"\nImporting numpy takes {numpy_s:.3f} s.")
 
 

@@ -131,10 +131,11 @@ def with_history(gallery: Gallery, folder: Path, count: int) -> Iterator[Row]:
         yield f"`{command}`, {size}", seconds(partial(gaitstream, *command.split()), REPEATS)
     for label, command in {
         "`history --csv`, the last day of": ("history", "--csv", "--since", "1d"),
+        "`people forget`,": ("people", "forget", "Person 1", "--yes"),
         "`backup`,": ("backup", folder / "backup"),
         "`restore`,": ("restore", folder / "backup", "--yes"),
-        "`people forget`,": ("people", "forget", "Person 1", "--yes"),
     }.items():
+        os.sync()  # Else it would wait for the disk to take what the last one wrote.
         yield f"{label} {size}", seconds(partial(gaitstream, *command))
     yield from forgetting_while_running(gallery, folder, count)
 
@@ -156,6 +157,7 @@ def forgetting_while_running(gallery: Gallery, folder: Path, count: int) -> Iter
                 ("Person 7", min(count, settings.redis.events_size)),
             ):
                 fill_stream(gallery, bus, held)
+                os.sync()
                 forget = partial(gaitstream, "people", "forget", who, "--yes", env=env)
                 waits: list[float] = []
                 with repeating(partial(send_walk, gallery.path, producer, waits), 0.1):

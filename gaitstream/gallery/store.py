@@ -21,6 +21,8 @@ BUSY_TIMEOUT_S = 120
 READER_WAIT_S = 10.0
 """An erasure waits this long for readers of the old pages. Writers wait with it."""
 CHECKPOINT_POLL_S = 0.02
+IDLE_JOURNAL_BYTES = 2**24
+"""The journal shrinks to this after a restore or an upgrade has made it as large as the file."""
 HOUR = 3_600_000_000
 """In the tables' unit, microseconds."""
 DAY = 24 * HOUR
@@ -221,6 +223,7 @@ class Gallery:
     def _prepare(self) -> None:
         self.db.execute("PRAGMA secure_delete = ON")
         self.db.execute("PRAGMA foreign_keys = ON")
+        self.db.execute(f"PRAGMA journal_size_limit = {IDLE_JOURNAL_BYTES}")
         if self._version() < VERSION or self.value("PRAGMA journal_mode") != "wal":
             # Two processes that switch the journal at once would fail, not wait.
             with self.lock():
