@@ -56,7 +56,8 @@ class WalkAssembler:
         self._start_s = self._owned_from_s = -np.inf
         """When the walk's first cycle began, and from when the lines' crossings are its own."""
         tally.tracks += 1
-        self.number = tally.tracks
+        self.number = self.own_number = tally.tracks
+        """The first becomes that of a lost track which this one carries on."""
         self.track = uuid4().hex
         self.alone = True
         self.seen_s = -np.inf
@@ -160,6 +161,7 @@ class WalkAssembler:
             found = replace(found, shown=shown_share(found.cycle))
         self.walked_s = max(self.walked_s, found.end_s)
         self._tally.cycles += 1
+        self._tally.rolls_deg[round(found.roll_deg)] += 1
         before = self._latest or self._opening(Walk((), direction), cycle.start_s)
         in_order = sorted([*self._cycles, found], key=lambda each: each.cycle.start_s)
         self._cycles = in_order[-MAX_WALK_CYCLES:]

@@ -36,6 +36,8 @@ class Observation:
     drop: Drop | None = None
     person: bool = True
     """It is known by now to be a person."""
+    began_as: int | None = None
+    """Its number before it was found to carry on a lost track."""
 
 
 Report = Sighting | Miss
@@ -50,7 +52,9 @@ class _Followed:
     def observation(self, detection: Detection) -> Observation:
         walks, outline = self.walks, None if detection.drop else detection.outline
         drop, person = detection.drop or walks.fault, self.passage.is_person or walks.walked_s > 0
-        return Observation(walks.track, walks.number, detection.box, outline, drop, person)
+        began_as = None if walks.own_number == walks.number else walks.own_number
+        box = detection.box
+        return Observation(walks.track, walks.number, box, outline, drop, person, began_as)
 
 
 class Extractor:
@@ -92,10 +96,14 @@ class Extractor:
             if track not in self._followed:
                 walks = WalkAssembler(self._source, self._tally, self._utc)
                 self._followed[track] = _Followed(walks, Passage(frame.time_s, detection.box))
-        people = [each.walks for each in self._followed.values() if each.walks.promising]
+        people = [each for each in self._followed.values() if each.walks.promising]
         observations = []
         for track, followed in self._followed.items():
-            followed.walks.alone &= all(other is followed.walks for other in people)
+            # Two tracks that were never seen at once may be one person's.
+            followed.walks.alone &= all(
+                other is followed or not other.passage.overlaps(followed.passage)
+                for other in people
+            )
             reports += self._link(followed)
             reports += self._follow(followed, detections[track], frame)
             observations.append(followed.observation(detections[track]))

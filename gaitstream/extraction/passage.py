@@ -167,6 +167,10 @@ class Passage:
         """It has looked like a person for long enough to show its pace."""
         return len(self._places) >= FEWEST_FIGURES
 
+    def overlaps(self, other: "Passage") -> bool:
+        """Say whether each began before the other was last seen."""
+        return max(self.start_s, other.start_s) <= min(self.end_s, other.end_s)
+
     def takes_over(self, earlier: "Passage") -> bool:
         """Say whether this track began about where and when `earlier` was lost."""
         if self.linked or not self.settled or abs(self.start_s - earlier.end_s) > LINK_S:

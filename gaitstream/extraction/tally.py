@@ -37,6 +37,8 @@ class Tally:
     """Frames left out, counted once for each track that they show."""
     misses: Counter[MissReason] = field(default_factory=Counter)
     """People who passed and gave no walk."""
+    rolls_deg: Counter[int] = field(default_factory=Counter)
+    """Cycles, by how far their picture was turned anticlockwise."""
     repeated: float = 0.0
     """The share of frames that only repeated the one before, while something moved."""
     trusted: bool = False
@@ -60,8 +62,9 @@ class Tally:
             return "nothing moved, so check that it shows someone walking past"
         if self.trusted and drop in REASONS:
             return EXPLANATIONS[REASONS[drop]]
-        return WITHOUT_PEOPLE.get(
-            drop,
+        if drop in WITHOUT_PEOPLE and not (drop == Drop.TOO_SMALL and self.silhouettes):
+            return WITHOUT_PEOPLE[drop]
+        return (
             "nobody was seen to pass; `gaitstream inspect` shows what moved, and whether the "
-            "picture needs `rotation`",
+            "picture needs `rotation`"
         )

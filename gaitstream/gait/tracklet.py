@@ -37,6 +37,8 @@ class DetectedCycle:
     end_s: float
     levels: Plane
     """Its silhouettes with soft edges, from 0 to 255, which can be scaled again without harm."""
+    roll_deg: float
+    """How far the picture was found to be turned anticlockwise, and was turned back."""
     shown: float = 1.0
     """The share of the body's height that they show, where that has been estimated."""
 
@@ -55,6 +57,7 @@ class _View:
     path: Trajectory
     coarse: Plane
     hidden: Mask | None
+    roll_deg: float = 0.0
 
 
 class Tracklet:
@@ -103,9 +106,8 @@ class Tracklet:
             hidden = hidden.repeat(2, axis=0).repeat(2, axis=1)
         visible = silhouettes > 127 if hidden is None else (silhouettes > 127) & ~hidden
         cycle = Cycle(visible, outlines[0].time_s, period_s, height, stride, hidden)
-        return DetectedCycle(
-            cycle, heading_of(self._path[frames]), outlines[-1].time_s, silhouettes
-        )
+        heading, end_s = heading_of(self._path[frames]), outlines[-1].time_s
+        return DetectedCycle(cycle, heading, end_s, silhouettes, self._view.roll_deg)
 
     @cached_property
     def _view(self) -> _View:
@@ -121,7 +123,7 @@ class Tracklet:
         elif degrees := roll_deg(coarse, path):
             outlines = [levelled(outline, degrees) for outline in outlines]
             path = trajectory_of(outlines)
-            coarse = normalise(outlines, path, COARSE)
+            return _View(outlines, path, normalise(outlines, path, COARSE), None, degrees)
         return _View(outlines, path, coarse if hidden is None else coarse * ~hidden, hidden)
 
 

@@ -69,7 +69,7 @@ def _on_walks(record: Record) -> list[str]:
         advice.append("Walkers' legs are hidden. Aim at a stretch with nothing in front of it.")
     elif sum(walk.partly_hidden for walk in walks) > NOTABLE * len(walks):
         advice.append("Something led or pushed hides part of the walkers. Enrol them without it.")
-    if (people.camera_height_m or 0) > HIGH_M:
+    if (record.camera_height_m or 0) > HIGH_M:
         advice.append("The camera looks down from high up. At 1 to 2.5 m it sees more of the legs.")
     if sum(walk.direction in ("towards", "away") for walk in walks) > len(walks) / 2:
         advice.append("Walkers are seen from the front or back. A side view shows more of a gait.")

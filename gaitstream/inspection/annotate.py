@@ -35,6 +35,8 @@ def annotated(
             points = np.rint(np.array(corners) * size).astype(np.int32)
             cv2.polylines(image, [points], True, colour, 2, cv2.LINE_AA)
     for seen in tracks:
+        if not (seen.outline or seen.drop or seen.person):  # A speck that has gone.
+            continue
         colour = DROPPED if seen.drop else USED
         start, end = np.rint(np.reshape(seen.box_xyxy, (2, 2)) * scale).astype(int).tolist()
         cv2.rectangle(image, start, end, colour, 2)

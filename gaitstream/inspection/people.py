@@ -27,8 +27,8 @@ class People:
 
     def __init__(self) -> None:
         self._heights = Spread[int](200)
-        self._places = Spread[tuple[float, float]](100)
-        """Where the feet were down the picture, and the height there."""
+        self._places = Spread[tuple[float, float, float]](100)
+        """The column and the row of the feet, and the height there."""
         self._last: dict[int, float] = {}
         self._outlines, self._poor = 0, 0.0
 
@@ -44,7 +44,7 @@ class People:
             self._outlines += 1
             self._poor += 1 if jump > JUMP else SHAPELESS * (figure == Figure.THING)
             if figure == Figure.WHOLE and self._places.wants_next():
-                self._places.add((outline.bottom, height))
+                self._places.add((outline.centre, outline.bottom, height))
 
     @property
     def height_px(self) -> int | None:
@@ -55,15 +55,15 @@ class People:
         """Of their outlines, how many are not a person's shape or jump in height."""
         return self._poor / max(self._outlines, 1)
 
-    @property
-    def camera_height_m(self) -> float | None:
+    def camera_height_m(self, roll_deg: float) -> float | None:
         """Above the floor, or None if everyone kept to one distance.
 
         A person's height in the picture grows with their feet's row as ADULT_M over this.
         """
         if len(self._places.items) < 10:
             return None
-        rows, heights = np.array(self._places.items).T
+        columns, rows, heights = np.array(self._places.items).T
+        rows += columns * np.tan(np.radians(roll_deg))
         further = rows[:, None] - rows
         apart = further > DEPTH * np.median(heights)
         if apart.mean() < 0.03:

@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
+from statistics import median_low
 
 import numpy as np
 
@@ -23,6 +24,8 @@ TRAIL_FRAMES = 200
 """The latest outlines that are kept of a track: its last four cycles and more."""
 GONE_S = 3.0
 """A track that has not been heard of for this long has ended."""
+PADDED = 0.15
+"""Share of repeated frames from which a recorder added them. A few in dark video only seem so."""
 VIEW_PX = 640
 """The longer side of each whole frame on the sheet."""
 
@@ -79,11 +82,24 @@ class Record:
     @property
     def fps(self) -> float:
         """The true rate: repeated frames do not count."""
-        return self.stated_fps * (1 - self.tally.repeated)
+        return self.stated_fps * (1 - self.tally.repeated if self.padded else 1)
+
+    @property
+    def padded(self) -> bool:
+        return self.tally.repeated > PADDED
 
     @property
     def stated_fps(self) -> float:
         return (self.tally.frames - 1) / self.seconds if self.seconds else 0.0
+
+    @property
+    def roll_deg(self) -> int:
+        """How far the picture is turned anticlockwise, by most cycles."""
+        return median_low(list(self.tally.rolls_deg.elements()) or [0])
+
+    @property
+    def camera_height_m(self) -> float | None:
+        return self.people.camera_height_m(self.roll_deg)
 
     @property
     def trails(self) -> list[Trail]:
@@ -129,6 +145,9 @@ class Record:
             self._trails[seen.number] = Trail(seen.number, time_s)
         self._numbers[seen.track] = seen.number
         trail = self._trails[seen.number]
+        if seen.began_as and (stub := self._trails.pop(seen.began_as, None)):
+            trail.outlines += stub.outlines
+            trail.drops += stub.drops
         trail.last_s, trail.person = time_s, seen.person
         if seen.outline:
             trail.outlines.append(seen.outline)

@@ -20,8 +20,6 @@ from gaitstream.vision.frame import Frame
 
 LISTED_WALKS = 20
 """More would push the advice off the screen. The JSON has them all."""
-PADDED = 0.1
-"""Share of repeated frames from which the stated rate is shown beside the true one."""
 
 
 def watch(
@@ -67,7 +65,8 @@ def facts(record: Record) -> dict[str, Any]:
         "height": record.size[1],
         "fps": round(record.fps, 2),
         "stated_fps": round(record.stated_fps, 2),
-        "camera_height_m": record.people.camera_height_m,
+        "camera_height_m": record.camera_height_m,
+        "roll_deg": record.roll_deg,
         "poor_outlines": round(record.people.poor_share, 2),
         "missed": dict(tally.misses.most_common()),
         "seconds": round(record.seconds, 2),
@@ -82,7 +81,7 @@ def facts(record: Record) -> dict[str, Any]:
 def headline(source: Source, record: Record) -> str:
     width, height = record.size
     name = str(source).encode(errors="replace").decode()
-    padded = f" (repeated up to {record.stated_fps:.0f})" if record.tally.repeated > PADDED else ""
+    padded = f" (repeated up to {record.stated_fps:.0f})" if record.padded else ""
     return f"{name}: {width}x{height}, {record.fps:.1f} fps{padded}, {record.seconds:.1f} s"
 
 
@@ -97,11 +96,16 @@ def summary(record: Record) -> list[str]:
     ]
     if tally.misses:
         lines.append("Missed:  " + ", ".join(f"{n} {why}" for why, n in tally.misses.most_common()))
-    if (height_m := record.people.camera_height_m) is not None:
+    if (height_m := record.camera_height_m) is not None:
         about = "about" if height_m < HIGHEST_M else "looking steeply down, or over"
         lines.append(f"Camera:  {about} {height_m:g} m above the floor")
     elif tally.walks:
         lines.append("Camera:  height unknown until someone walks nearer or further away")
+    if roll := record.roll_deg:
+        way = "anticlockwise" if roll > 0 else "clockwise"
+        lines.append(
+            f"Camera:  the picture is turned about {abs(roll)} degrees {way}, which is corrected"
+        )
     lines += [
         f"Walk:    at {walk.start_s:.1f} s, direction {walk.direction}, {walk.height_px} px tall, "
         f"{walk.cycles} x {walk.period_s:.2f} s{'' if walk.alone else ', with others in view'}"

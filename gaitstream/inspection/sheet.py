@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure, SubFigure
 
 from gaitstream.gait.period import MIN_OVERLAP_S, WINDOW_S, difference_by_lag, legs_of
@@ -27,8 +28,8 @@ POSES = 14
 """Silhouettes shown of each track."""
 GOLD, RED, GREEN, BLUE = "#e0b030", "#ff3c50", "#3cb45a", "#2060b0"
 KEY = (
-    "Green box: in use. Orange box: dropped, with the reason. On a GEI, gold lines part the body "
-    "by the golden ratio, red is the clothing edge, and numbers mark the parts that it leaves free."
+    "Green box: in use. Orange box: dropped, with the reason. On a GEI, gold lines are the "
+    "golden-ratio parts, red is the clothing edge, numbers mark free parts, and blue is hidden."
 )
 
 
@@ -100,8 +101,11 @@ def _draw_gei(axes: Axes, cycle: Cycle) -> None:
     gei = cycle.gei
     axes.imshow(gei, "gray", vmin=0, vmax=1, extent=(0, 1, 1, 0))
     axes.hlines(CUTS[1:-1], 0, 1, GOLD, linewidth=0.7)
-    if edge := clothing_edge(gei):
+    edge = 0.0 if cycle.hidden is not None and cycle.hidden[-1].all() else clothing_edge(gei)
+    if edge:
         axes.hlines(edge, 0, 1, RED, linewidth=1.8)
+    if cycle.hidden is not None:
+        axes.imshow(cycle.hidden[..., None] * to_rgba(BLUE, 0.6), extent=(0, 1, 1, 0))
     clothing = clothing_type(edge)
     for part in subset_parts(clothing):
         axes.text(0.03, sum(CUTS[part - 1 : part + 1]) / 2, str(part), c=GOLD, size=7, va="center")

@@ -47,6 +47,7 @@ def one_walk(scene=SCENE, fault=lambda image, _: image):
         sightings, tally = sightings_in(Path(folder), frames, scene.fps)
     [last] = finals(sightings)
     assert not tally.misses
+    assert last.alone
     return last.walk
 
 

@@ -159,7 +159,21 @@ def test_the_camera_s_height_comes_from_how_a_walker_grows(tmp_path):
     frames = [empty.frame(index / 25) for index in range(200)]
     for index, image in enumerate(frames[100:]):
         approach(image, Person(), index / 25, 20, 7.0, colours)
-    assert advice_on(tmp_path, frames)[0].people.camera_height_m == pytest.approx(1.6, abs=0.3)
+    assert advice_on(tmp_path, frames)[0].camera_height_m == pytest.approx(1.6, abs=0.3)
+
+
+def test_a_camera_that_is_not_level_is_not_called_high(tmp_path):
+    scene = Scene((Passage(Person(), height=0.4, floor=0.7),), (400, 300))
+    record, advice = advice_on(tmp_path, (faults.rolled(10)(f, 0) for f in scene.frames()))
+    assert (record.roll_deg, record.camera_height_m) == (pytest.approx(10, abs=1), None)
+    assert advice == "The placement is good."
+
+
+def test_a_walk_behind_a_pillar_is_one_row_of_the_sheet(tmp_path):
+    pillar = faults.in_front(np.s_[:, 200:265])
+    frames = (pillar(image, 0) for image in Scene((Passage(Person()),), SIZE).frames())
+    record, _ = advice_on(tmp_path, frames)
+    assert record.tally.tracks > len(record.trails) == 1
 
 
 def test_the_sheet_keeps_a_bounded_number_of_tracks(tmp_path):
