@@ -57,6 +57,11 @@ def has_patch(seen: Image, expected: Image, people: Image) -> bool:
     return bool(soft or gain[core].std() < SHOWS_THROUGH * _log(expected)[core].std())
 
 
+def is_switched(seen: Image, expected: Image) -> bool:
+    """Say whether most of the picture is lit differently. A plain scene shows no patch then."""
+    return bool(abs(np.median(_log_gain(seen, expected)[::4, ::4])) > STRONG)
+
+
 def light_field(seen: Image, expected: Image, covered: Image) -> Image:
     """Return the gain at each point. Where the scene is `covered`, it is that of the nearest."""
     weights = 1 - covered.astype(np.float32)

@@ -250,7 +250,7 @@ def _in_light_of(first: Frame, frame: Frame) -> Frame:
     grid = small_grid(frame.luma.shape)
     seen, before = sampled(grid, [first.luma])[0], sampled(grid, [frame.luma])[0]
     nobody = np.zeros(seen.shape, np.uint8)
-    if not lighting.has_patch(seen, before, nobody):
+    if not (lighting.is_switched(seen, before) or lighting.has_patch(seen, before, nobody)):
         return frame
     gain = lighting.light_field(seen, before, lighting.bodies(seen, before, 1 - nobody))
     planes = Reference(planes_of(frame)).behind(

@@ -118,3 +118,17 @@ def test_a_new_frame_size_starts_again():
     larger = walk(size=(481, 271), start_x=0.5)
     assert not model.update(frame_of(larger.frame(0.5), 0.5)).blobs
     assert len(model.update(frame_of(larger.frame(1.1), 1.1)).blobs) == 1
+
+
+def test_a_lamp_that_comes_on_in_the_opening_over_a_plain_scene_is_not_taken_for_noise():
+    rng, model = np.random.default_rng(0), AdaptiveModel()
+
+    def plain(level):
+        return rng.normal(level, level / 50, (120, 160, 1)).astype(np.uint8).repeat(3, axis=2)
+
+    levels = [42, 42, 42, 42, 140, 140, 140, 140]
+    model.prime([frame_of(plain(level), index / 2) for index, level in enumerate(levels)])
+    model.update(frame_of(plain(42), 0))
+    image = plain(42)
+    image[20:100, 60:85] = 15
+    assert len(model.update(frame_of(image, 0.5)).blobs) == 1
