@@ -12,9 +12,7 @@ from gaitstream.synthetic.scene import Image, Scene
 
 def half(scene: Scene) -> Iterator[Image]:
     """The walker is half as high as the picture, and so is wholly in view for longer."""
-    passages = tuple(replace(each, height=0.5) for each in scene.passages)
-    scene = replace(scene, passages=passages)
-    return replace(scene, seconds=math.ceil(scene.leaves_s(passages[0]))).frames()
+    return _further(scene).frames()
 
 
 def night(scene: Scene) -> Iterator[Image]:
@@ -27,7 +25,8 @@ def night(scene: Scene) -> Iterator[Image]:
 
 
 def leaves(scene: Scene) -> Iterator[Image]:
-    """Foliage sways in the top quarter of the picture, behind any walker."""
+    """Foliage sways in the top quarter of the picture, above any walker."""
+    scene = _further(scene) if scene.passages else scene
     rng, (width, height) = np.random.default_rng(0), (scene.size[0], scene.size[1] // 4)
 
     def field(across: int):
@@ -39,11 +38,16 @@ def leaves(scene: Scene) -> Iterator[Image]:
     for index, image in enumerate(scene.frames()):
         turn = 2 * np.pi * index / scene.fps / scene.duration_s
         sway = reach * (np.sin(turn + phase) + 0.5 * np.sin(3 * turn + 2 * phase))
-        swayed = cv2.remap(
+        image[:height] = cv2.remap(
             foliage, x + sway, y + sway / 2, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT
         )
-        cv2.copyTo(swayed, ~scene.truth(index / scene.fps)[:height], image[:height])
         yield image
+
+
+def _further(scene: Scene) -> Scene:
+    [passage] = scene.passages
+    scene = replace(scene, passages=(replace(passage, height=0.5),))
+    return replace(scene, seconds=math.ceil(scene.leaves_s(scene.passages[0])))
 
 
 VIEWS: dict[str, Callable[[Scene], Iterator[Image]]] = {
