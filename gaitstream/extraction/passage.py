@@ -221,6 +221,8 @@ class Passage:
         if not (self._sure or (self.is_person and mostly)):
             if self._steps.strides_sideways():
                 return "sideways"
+            if self._steps.strides():
+                return "poor_outline"
             if self._steps.bobs():
                 return REASONS[worst] if worst in (Drop.TOO_SMALL, Drop.FEET_CUT) else "legs_hidden"
             return None

@@ -1,13 +1,14 @@
 """Know a walker by the beat of their steps, where their shape does not show a person.
 
-A head rises and falls with each step, and in a picture on its side the stride opens and closes up
-and down. Nothing on wheels or on water does either while it keeps a walker's pace.
+A head rises and falls with each step, and the feet part and meet. Nothing on wheels or on water
+does either while it keeps a walker's pace.
 """
 
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from gaitstream.gait.fragments import MAX_GAP_S
@@ -46,6 +47,8 @@ BOB = Sign(slimmest=0.9, pace=(0.8, 4.5), amplitude=(0.012, 0.1))
 """Of as much as shows of someone, from the head and shoulders to the upper body."""
 STRIDE = Sign(slimmest=0.6, pace=(0.45, 1.5), amplitude=(0.03, 0.15))
 """Of a blob's upper or lower edge. A shadow often makes the blob wide, and hides its other edge."""
+FEET = Sign(slimmest=0.9, pace=(0.35, 1.6), amplitude=(0.04, 0.25))
+"""Of how far apart they are, where leaves or a pram spoil the rest of the outline."""
 
 Sample = tuple[float, float, float, float, float]
 """The time, the place along the way, what may swing, the length and the width."""
@@ -56,11 +59,16 @@ class Steps:
 
     def __init__(self) -> None:
         self._heads: deque[Sample] = deque(maxlen=KEPT)
+        self._feet: deque[Sample] = deque(maxlen=KEPT)
         self._blobs: deque[tuple[float, Box]] = deque(maxlen=KEPT)
 
     def note_outline(self, outline: Outline) -> None:
         width, height = outline.mask.shape[1] * outline.pixel_xy[0], outline.bottom - outline.top
         self._heads.append((outline.time_s, outline.centre, outline.top, height, width))
+        left, _, apart, _ = cv2.boundingRect(outline.mask[-(len(outline.mask) // 6 + 1) :])
+        across = outline.pixel_xy[0]
+        middle = outline.origin_xy[0] + (left + apart / 2) * across
+        self._feet.append((outline.time_s, middle, apart * across, height, width))
 
     def note_blob(self, time_s: float, box: Box) -> None:
         self._blobs.append((time_s, box))
@@ -68,6 +76,10 @@ class Steps:
     def bobs(self) -> bool:
         """Say whether its top rose and fell as a head does, while it crossed the picture."""
         return _shows(BOB, self._heads)
+
+    def strides(self) -> bool:
+        """Say whether its lower end opened and closed as feet do, while it crossed the picture."""
+        return _shows(FEET, self._feet)
 
     def strides_sideways(self) -> bool:
         """Say whether it went up or down the picture in surges, as the foot in front does."""

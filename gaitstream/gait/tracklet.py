@@ -92,8 +92,7 @@ class Tracklet:
         keep = _sound(outlines, path)
         if len(keep) < (1 if trusted else SOUND * len(outlines)):
             return Drop.SHAPE
-        # With no stride across the picture, swaying leaves or a car's ragged mask may keep a beat.
-        if not (trusted or self.brisk or _shows_a_person(outlines)):
+        if not (trusted or _shows_one_person(self._outlines[frames], self.brisk)):
             return Drop.SHAPE
         if len(outlines) * np.median(np.diff(path.time_s)) < covered * period_s:
             return Drop.SHORT
@@ -127,8 +126,10 @@ class Tracklet:
         return _View(outlines, path, coarse if hidden is None else coarse * ~hidden, hidden)
 
 
-def _shows_a_person(outlines: list[Outline]) -> bool:
-    return any(figure_of(outline.mask) != Figure.THING for outline in outlines[::3])
+def _shows_one_person(outlines: list[Outline], brisk: bool) -> bool:
+    """A `brisk` stride proves a walker. Without it, leaves or a ragged car may keep a beat."""
+    figures = [figure_of(outline.mask) for outline in outlines[:: len(outlines) // 8 + 1]]
+    return figures.count(Figure.SEVERAL) < 2 and (brisk or set(figures) != {Figure.THING})
 
 
 def _sound(outlines: list[Outline], path: Trajectory) -> NDArray[np.intp]:

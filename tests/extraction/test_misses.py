@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -73,6 +74,18 @@ def test_a_head_and_shoulders_are_known_by_their_bob(tmp_path, reason, fault):
     [miss], _ = misses_in(tmp_path, scene, fault)
     assert miss.reason == reason
     assert miss.box_xyxy[3] - miss.box_xyxy[1] > 40
+
+
+def test_a_walker_whose_upper_half_is_lost_in_clutter_is_known_by_their_feet(tmp_path):
+    scene = scene_of(WALK)
+
+    def shapeless(image, time_s):
+        x, y, width, height = cv2.boundingRect(scene.truth(time_s)[:110])
+        corners = (x + width // 2 - 40, y), (x + width // 2 + 40, y + height)
+        return cv2.rectangle(image, *corners, (40, 90, 40), cv2.FILLED) if width else image
+
+    [miss], _ = misses_in(tmp_path, scene, shapeless)
+    assert miss.reason == "poor_outline"
 
 
 def test_someone_who_steps_in_stands_and_goes_back_is_one_miss(tmp_path):

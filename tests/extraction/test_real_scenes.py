@@ -8,6 +8,8 @@ import pytest
 
 from gaitstream.extraction.pipeline import extract
 from gaitstream.extraction.silhouettes import walks_from_masks
+from gaitstream.gait import tracklet
+from gaitstream.gait.walk import SIZE
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import source_from
 from gaitstream.vision import boxes
@@ -47,32 +49,44 @@ def people_in(outline, labels):
     return {*best, *inside}
 
 
-def test_pets_cycles_show_one_person_each():
+def masks_of_each_cycle(monkeypatch):
+    """Return a list that gains, for each cycle that is made, the masks that went into it."""
+    cycles, unturned = [], {}
+    normalise, levelled = tracklet.normalise, tracklet.levelled
+
+    def noting_levelled(outline, degrees):
+        turned = levelled(outline, degrees)
+        unturned[turned] = outline
+        return turned
+
+    def noting_normalise(outlines, path, size):
+        if size == SIZE:
+            cycles.append([unturned.get(each, each).mask for each in outlines])
+        return normalise(outlines, path, size)
+
+    monkeypatch.setattr(tracklet, "levelled", noting_levelled)
+    monkeypatch.setattr(tracklet, "normalise", noting_normalise)
+    return cycles
+
+
+def test_pets_cycles_show_one_person_each(monkeypatch):
     scenes = data_set("scenes")
     truth = np.loadtxt(scenes / "PETS-S2L1-boxes.csv", delimiter=",", skiprows=1)
-    shown, nearest, misses = defaultdict(list), defaultdict(Counter), []
-
-    numbers = {}
+    shown, nearest, misses = {}, defaultdict(Counter), []
 
     def observer(frame, tracks):
         labels = truth[truth[:, 0] == round(frame.time_s * PETS_FPS)]
         for seen in tracks:
             if seen.outline:
-                people = people_in(seen.outline, labels)
-                shown[seen.number].append((frame.time_s, people))
+                people = shown[seen.outline] = people_in(seen.outline, labels)
                 nearest[seen.track].update(people)
-            numbers[seen.track] = seen.number
 
-    cycles, counted = [], set()
+    made = masks_of_each_cycle(monkeypatch)
     sightings = list(
         sightings_of(scenes / "PETS-S2L1.mp4", observer=observer, on_miss=misses.append)
     )
-    for sighting in sightings:
-        if not sighting.last:
-            [cycle] = [each for each in sighting.walk.cycles if each not in counted]
-            counted.add(cycle)
-            frames, span_s = shown[numbers[sighting.track]], cycle.period_s - 0.5 / PETS_FPS
-            cycles.append({p for t, ps in frames if 0 <= t - cycle.start_s < span_s for p in ps})
+    in_mask = {id(outline.mask): people for outline, people in shown.items()}
+    cycles = [{who for mask in masks for who in in_mask[id(mask)]} for masks in made]
     mixed, people = sum(len(each) > 1 for each in cycles), set().union(*cycles)
     print(f"\nPETS-S2L1: {mixed} of {len(cycles)} cycles show more than one person;", end=" ")
     print(f"{len(people)} of {len(set(truth[:, 1]))} people have a cycle")
