@@ -15,8 +15,8 @@ from gaitstream.recognition.advice import advise
 from gaitstream.recognition.fitting import fit_recogniser
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.settings.recognition import RecognitionSettings
+from gaitstream.synthetic.filming import Site, generated_walk
 from gaitstream.synthetic.population import Clothes, Figure
-from gaitstream.synthetic.prior import Site, generated_walk
 
 WALKS_EACH = 4
 REPEATS = 4

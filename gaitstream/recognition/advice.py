@@ -7,8 +7,10 @@ from typing import Literal
 
 from gaitstream.recognition.description import describe
 from gaitstream.recognition.doubts import look_alike, odd_occasions
+from gaitstream.recognition.fitting import fit_templates
 from gaitstream.recognition.mislabels import mislabels
-from gaitstream.recognition.occasions import Occasion, occasions_of, templates_of
+from gaitstream.recognition.occasions import Occasion, occasions_of
+from gaitstream.recognition.resemblance import calibrated
 from gaitstream.recognition.verdict import EnrolledWalk
 
 ENOUGH_WALKS = 4
@@ -77,7 +79,7 @@ def _doubts(
 ) -> Iterator[Advice]:
     """Find two people under one name, and one person under two."""
     people = list(dict.fromkeys(occasion.person_id for occasion in occasions))
-    templates = templates_of(occasions, people)
+    templates = calibrated(fit_templates(occasions, blends=False), occasions)
     shown = mislabels(occasions, templates)
     asked = [number for number, person in enumerate(people) if person in person_ids]
     for number in asked:

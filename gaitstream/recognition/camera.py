@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from gaitstream.recognition.bands import AXES, BANDS, WEIGHTS, shipped_prior
-from gaitstream.recognition.evidence import Probe
+from gaitstream.recognition.probe import Probe
 from gaitstream.recognition.ranker import Floats
 from gaitstream.recognition.templates import Templates, squared_distances
 
@@ -48,7 +48,7 @@ class CameraStatistics:
 
 
 def adapted(probe: Probe, camera: CameraStatistics, templates: Templates) -> Probe:
-    """Add a variant of the probe as it would look in the conditions of the enrolled walks.
+    """Add a reading of the probe as it would look in the conditions of the enrolled walks.
 
     The probe as it was stays too, so statistics that are out of date cost no names.
     """
@@ -57,5 +57,4 @@ def adapted(probe: Probe, camera: CameraStatistics, templates: Templates) -> Pro
     others = len(nearest) - 1
     trust = others / (others + GALLERY_DOUBT) * camera.walks / (camera.walks + CAMERA_DOUBT)
     shift = trust * (templates.points[:, nearest].mean(axis=1) - camera.mean)
-    shifted = probe.points[:, :1] + shift[:, None]
-    return replace(probe, points=np.concatenate([probe.points, shifted], axis=1), adapted=True)
+    return replace(probe, adapted=probe.points + shift)

@@ -8,8 +8,8 @@ import numpy as np
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.bands import AXES, BANDS
 from gaitstream.recognition.description import describe
-from gaitstream.recognition.evidence import matches, probe_of
 from gaitstream.recognition.papers.network import Network
+from gaitstream.recognition.probe import probe_of
 from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
 from gaitstream.recognition.templates import Templates
 
@@ -17,8 +17,8 @@ MAX_INPUTS = 122
 """The swarm's time and memory grow with the inputs."""
 MAX_NODES = 300
 """The swarm's time grows with their square. The network needs about two for each person."""
-UNMATCHED = 0.4
-"""A band gets no say once it misses its margin by this much for every template."""
+LEAST_SAY = 0.05
+"""Of a band in which no template is nearer than the others."""
 RIDGE = 0.3
 """With a few walks for each person, an exact fit would not carry over to a coat."""
 
@@ -64,9 +64,10 @@ def _inputs(templates: Templates, reduction: Floats, walks: Sequence[Walk]) -> F
     centre, rows = templates.points.mean(axis=1), []
     for walk in walks:
         probe = probe_of([describe(walk)])
-        best = matches(probe, templates, templates.log_distances(probe.points))[:, 0].max(axis=1)
-        weights = probe.weights * probe.visible * np.clip(best + UNMATCHED, 0.05, 1)
-        rows.append((_unit_length(probe.points[:, 0] - centre) * weights[:, None]).ravel())
+        distances = templates.log_distances(templates.whitened(probe.points))
+        best = np.median(distances, axis=1) - distances.min(axis=1)
+        weights = probe.weights * probe.visible * np.clip(best, LEAST_SAY, 1)
+        rows.append((_unit_length(probe.points - centre) * weights[:, None]).ravel())
     return _unit_length(np.array(rows) @ reduction)
 
 

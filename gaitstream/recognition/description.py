@@ -6,7 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from gaitstream.gait.walk import SIZE, Walk
+from gaitstream.gait.walk import SIZE, Direction, Walk
+from gaitstream.gait.wall import at_other_scales
 from gaitstream.recognition.bands import BANDS, WEIGHTS, shipped_prior
 from gaitstream.recognition.edges import ROWS, SHINS, maps_of, sound_frames
 from gaitstream.recognition.golden_ratio import clothing_edge, clothing_type
@@ -46,11 +47,13 @@ class Description:
     """The golden-ratio clothing type, from 1 (short) to 5 (full length)."""
     legible: bool
     """The silhouettes are enough like a person to be judged."""
-    mirrored: Floats | None = None
-    """For a head-on walk, its mirror image's coordinates: it may be enrolled from the other end."""
+    alternatives: tuple[Floats, ...] = ()
+    """The coordinates of other readings. A head-on walk may be enrolled from the other end, so it
+    has its mirror image. The height of a walker behind a wall is a guess, so it has two more."""
     sparse: float = 0.0
     """From 0, with enough frames to show every pose, to 1, with half of that or fewer."""
     shins_hidden: bool = False
+    direction: Direction = "unknown"
 
     @property
     def angle_deg(self) -> float:
@@ -68,8 +71,14 @@ def describe(walk: Walk) -> Description:
     return _described[walk]
 
 
+def described_as(walk: Walk, description: Description) -> Walk:
+    """Give the walk a description that does not come from its silhouettes, and return it."""
+    _described[walk] = description
+    return walk
+
+
 def _describe(walk: Walk) -> Description:
-    clothing = int(clothing_type(clothing_edge(walk.gei)))
+    hem = clothing_edge(walk.gei)
     if clear := tuple(cycle for cycle in walk.cycles if cycle.hidden is None):
         walk, hidden = Walk(clear, walk.direction), np.zeros(SIZE)
     else:
@@ -79,6 +88,7 @@ def _describe(walk: Walk) -> Description:
     hidden_rows = hidden.reshape(ROWS, -1).mean(axis=1)
     visible = _BAND_ROWS @ hidden_rows <= MAX_HIDDEN * _BAND_ROWS.sum(axis=1)
     shins_hidden = bool(hidden[SHINS].mean() > MAX_HIDDEN)
+    clothing = int(clothing_type(0 if shins_hidden else hem))  # A wall's edge looks like a hem.
 
     prior, (frames, phases) = shipped_prior(), sound_frames(walk)
     maps = maps_of(frames, phases, shins_hidden)
@@ -91,10 +101,19 @@ def _describe(walk: Walk) -> Description:
         and shortest < lengths.sum() < longest
         and np.vdot(lengths, ~prior.body[shown]) < MAX_ASTRAY * lengths.sum()
     )
-    view, mirrored = prior.view(maps), None
+    view = prior.view(maps)
+    others = [maps_of(*sound_frames(each), shins_hidden) for each in at_other_scales(walk)]
     if view[0] < MIRROR_BELOW_DEG:
-        mirrored = prior.coordinates(maps_of(frames[:, :, ::-1].copy(), phases, shins_hidden))
+        others.append(maps_of(frames[:, :, ::-1].copy(), phases, shins_hidden))
     sparse = min(max(ENOUGH_FRAMES / len(frames) - 1, 0), 1)
     return Description(
-        prior.coordinates(maps), visible, view, clothing, legible, mirrored, sparse, shins_hidden
+        prior.coordinates(maps),
+        visible,
+        view,
+        clothing,
+        legible,
+        tuple(map(prior.coordinates, others)),
+        sparse,
+        shins_hidden,
+        walk.direction,
     )

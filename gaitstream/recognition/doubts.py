@@ -10,15 +10,16 @@ import numpy as np
 
 from gaitstream.recognition.comparison import Comparison, compare
 from gaitstream.recognition.description import Flags, describe
-from gaitstream.recognition.evidence import Probe, probe_of
 from gaitstream.recognition.occasions import Occasion
+from gaitstream.recognition.probe import Probe, probe_of
 from gaitstream.recognition.templates import SAME_VIEW_DEG, Templates
 
-OWN_SCORE = 1.0
-"""An occasion is its person's if it has this score for them, on their other occasions."""
-LONE_SCORE = 0.3
-"""The same for an occasion of one walk, which is noisier, and does less harm if it is wrong."""
-ALIKE_SCORE = 2.3
+OWN_EVIDENCE = 0.0
+"""An occasion is its person's if their other occasions give it this much evidence, beyond what
+the site's resemblance gives to anyone."""
+LONE_EVIDENCE = -1.6
+"""A single walk is noisier, and does less harm if it is wrong, so it is odd only under this."""
+ALIKE_SCORE = 2.8
 """Two people look alike if they have this score for each other, on average."""
 TRIED = 3
 """This many of a person's largest occasions are compared with others, as is the mean of all."""
@@ -35,20 +36,23 @@ def odd_occasions(
     own = _own(templates, person, unused)
 
     def apart_from(start: int) -> list[int]:
-        doubted, joining, odd = own, [start], list[int]()
+        doubted, joining, apart, odd = own, [start], list[int](), list[int]()
         while joining:
             doubted = [index for index in doubted if index not in joining]
-            left_out = _marked(templates, [*doubted, *odd, *unused])
-            joining = [index for index in doubted if resembles(index, left_out)]
+            left_out = _marked(templates, [*doubted, *apart, *unused])
+            evidence = {index: evidence_for(index, left_out) for index in doubted}
+            joining = [index for index in doubted if evidence[index] >= OWN_EVIDENCE]
             if not joining:  # The chain has ended. One from another angle starts the next.
-                odd += [index for index in doubted if can_tell(index, left_out)]
-                doubted = [index for index in doubted if index not in odd]
+                told = [index for index in doubted if can_tell(index, left_out)]
+                odd += [i for i in told if templates.walks[i] > 1 or evidence[i] < LONE_EVIDENCE]
+                apart += told
+                doubted = [index for index in doubted if index not in told]
                 joining = doubted[:1]
         return odd
 
-    def resembles(index: int, left_out: Flags) -> bool:
-        score = compare(_probe(occasions, [index]), templates, person, left_out).score
-        return score >= (OWN_SCORE if templates.walks[index] > 1 else LONE_SCORE)
+    def evidence_for(index: int, left_out: Flags) -> float:
+        found = compare(_probe(occasions, [index]), templates, person, left_out)
+        return float(found.evidence[person]) - templates.resemblance
 
     def can_tell(index: int, left_out: Flags) -> bool:
         """An occasion is expected to resemble only those that were seen from its angle."""

@@ -1,23 +1,61 @@
-"""The stranger gate: is the first choice far enough ahead of everyone else to be named?
+"""The stranger gate: are the odds on the first choice good enough to name them?
 
-A stranger resembles someone most, but seldom by much: the lead falls off exponentially. A score is
-that lead, scaled so that about one stranger's walk in exp(score) reaches it.
+A score is the log of those odds, scaled so that about one stranger's walk in exp(score) reaches it.
 """
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from gaitstream.recognition.ranker import Floats
+from gaitstream.recognition.clues import SETTING_CLUES, Clues
+from gaitstream.recognition.probe import Probe
+from gaitstream.recognition.templates import DIRECTIONS, Templates
 
-LEAST_LEAD, RUNNER_UP_WEIGHT, COHORT_WEIGHT = 0.12, 0.15, 2.6
-"""Under 1% of strangers have a lead of the first, plus the others times the evidence for the next
-person and for the cohort on average. One who is filmed like the gallery has some for everyone."""
-COHORT_SIZES, CROWDING = (3, 11, 20, 50, 120), (1.03, 0.99, 0.9, 0.75, 0.68)
-"""That lead is multiplied by the second at these sizes: among many, a runner-up is always close."""
-STAND_IN_EVIDENCE, STAND_IN_PEOPLE = 0.022, 1.0
-"""A cohort also holds this many imagined people, in case it has no others. They have this evidence
-in rough video from the side, and more where strangers come nearer: in clean video, and head-on."""
+
+class Conditions(NamedTuple):
+    """What sets how high real strangers' odds reach."""
+
+    far: float
+    """The walk is far from the candidate's cohort, as in other clothes or another room."""
+    turn: float
+    """It is seen from another angle than the template. A partly hidden walk's is not known."""
+    other_way: float
+    """The candidate has no walk in this direction."""
+    averaged: float
+    head_on: float
+    """People differ less from the front."""
+    adapted: float
+    few_people: float
+    """At most two are enrolled, or nobody else was filmed like the template."""
+    crowd: float
+    """The log of how many times CROWD people are enrolled. Among many, a rival is always near."""
+    resemblance: float
+
+
+LENIENCE = Conditions(
+    far=0.4,
+    turn=1.6,
+    other_way=0.6,
+    averaged=1.2,
+    head_on=-0.25,
+    adapted=0.15,
+    few_people=-0.45,
+    crowd=0.45,
+    resemblance=-0.8,
+)
+"""Log odds that are forgiven for each unit. Without them, hard conditions would use almost none of
+the wrong-name rate, and a site of like people too much."""
+USUAL_ODDS = 1.28
+"""Log odds that 1% of strangers reach where no condition applies."""
+NEAR, FARTHEST = 0.6, 1.4
+"""The range of log distance from the cohort's centre over which a walk counts as `far`."""
+TURNS = (0, 8, 20, 28, 44, 64), (0, 0.45, 0.85, 0.9, 0, -1.5)
+"""Degrees between walk and template, and the `turn`. Past 44, a likeness is only chance."""
+CROWD = 25
+STEEPNESS = 1.3
+"""The log of the share of strangers falls by this much for each unit of log odds."""
 SURE_SHARE = 0.1
 """Naming a walker who is still in view takes several tries, so it gets this share of the rate."""
 PLAUSIBLE_RATE = 0.5
@@ -38,18 +76,44 @@ def plausible(score: float) -> bool:
     return score >= threshold(PLAUSIBLE_RATE)
 
 
-def stand_in_evidence(noise: float, head_on: float) -> float:
-    """Return the imagined people's evidence for a template. `head_on` runs from 0 to 1."""
-    return STAND_IN_EVIDENCE * (1 + 0.7 * head_on) / math.sqrt(noise)
+def log_odds(evidence: Sequence[float], choice: int, enrolled: int) -> float:
+    """Return the log odds on `choice`, against the other candidates and a stranger.
+
+    Beforehand, a stranger is taken to be as likely as all the enrolled people together.
+
+    >>> round(log_odds([math.log(30), math.log(5)], 0, enrolled=10), 2) == round(math.log(2), 2)
+    True
+    """
+    rivals = [math.log(enrolled), *evidence[:choice], *evidence[choice + 1 :]]
+    return evidence[choice] - float(np.logaddexp.reduce(rivals))
 
 
-def score_of(evidence: Floats, choice: int, cohort: Floats, stand_in: float) -> float:
-    """Return the score of `choice`, given each person's evidence and their share in its cohort."""
-    others = evidence.copy()
-    others[choice] = 0
-    imagined = STAND_IN_PEOPLE * stand_in
-    usual = (others @ cohort + imagined) / (cohort.sum() + STAND_IN_PEOPLE)
-    runner_up = np.maximum(others.max(), usual)
-    needed = LEAST_LEAD + RUNNER_UP_WEIGHT * runner_up + COHORT_WEIGHT * usual
-    needed *= np.interp(cohort.sum(), COHORT_SIZES, CROWDING)
-    return threshold(0.01) * float((evidence[choice] - runner_up) / needed)
+def conditions_of(probe: Probe, clues: Clues, place: int, templates: Templates) -> Conditions:
+    """Describe the comparison with the candidate at this place in the shortlist."""
+    own = templates.owners == clues.people[place]
+    setting = dict(zip(SETTING_CLUES, clues.setting[place].tolist(), strict=True))
+    band = clues.means(place)
+    from_centre = band["distance"] + band["walk to centre"]
+    company = min(2 - 2 * setting["lonely"], 1)  # Under 1 if nobody else was filmed like this.
+    turn_deg = abs(probe.view[0] - templates.views[clues.templates[place], 0])
+    seen = dict(zip(DIRECTIONS, templates.directions[own].any(axis=0).tolist(), strict=True))
+    return Conditions(
+        far=min(max(from_centre - NEAR, 0), FARTHEST - NEAR) * company,
+        turn=float(np.interp(turn_deg, *TURNS)) * probe.visible.all(),
+        other_way=any(seen.values()) and not any(seen.get(way, True) for way in probe.directions),
+        averaged=min(1 - 1 / probe.walks, 0.5),
+        head_on=setting["head on"],
+        adapted=setting["adapted"],
+        few_people=max(setting["few people"] >= 1 / 2, 1 - company),
+        crowd=min(max(-math.log(CROWD * setting["few people"]), 0), 2),
+        resemblance=max(templates.resemblance, templates.resemblance * company),
+    )
+
+
+def lenience(probe: Probe, clues: Clues, place: int, templates: Templates) -> float:
+    return float(np.dot(LENIENCE, conditions_of(probe, clues, place, templates)))
+
+
+def score_of(odds: float) -> float:
+    """Return the score for log odds that include the lenience."""
+    return threshold(0.01) + STEEPNESS * (odds - USUAL_ODDS)

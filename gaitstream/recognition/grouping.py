@@ -11,16 +11,16 @@ import numpy as np
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.comparison import compare
 from gaitstream.recognition.description import describe
-from gaitstream.recognition.evidence import probe_of
 from gaitstream.recognition.gate import threshold
-from gaitstream.recognition.occasions import Occasion, distances_among, noise_of, templates_of
+from gaitstream.recognition.occasions import Occasion, distances_among, templates_of
+from gaitstream.recognition.probe import probe_of
 from gaitstream.recognition.verdict import EnrolledWalk
 
 MAX_SET = 4
 """Walks. The gain from averaging has nearly levelled off by then."""
 COHORT = 24
 """The other walks that show how near two strangers come, on this camera."""
-LINK_RATE = 0.01
+LINK_RATE = 0.001
 """Two walks are linked if the gate, at this rate, takes each for the other."""
 
 
@@ -33,16 +33,16 @@ def same_walker_sets(walks: Sequence[Walk]) -> list[list[int]]:
     if len(usable) < 2:
         return []
     distances = distances_among([describe(walks[index]) for index in usable])
-    noise = noise_of(distances.min(axis=1))
     nearest = np.argsort(distances, axis=1)[:, :-1]
+    enrolled = [EnrolledWalk(str(index), walks[index]) for index in usable]
+    names = [each.person_id for each in enrolled]
+    singles = templates_of([Occasion((each,)) for each in enrolled], names)
 
     def linked(one: int, other: int) -> bool:
         # The nearest few may be this walker again, so they would make poor strangers.
         far = nearest[one, max(MAX_SET, len(usable) // 3) :]
         cohort = [each for each in far[:: len(far) // COHORT + 1] if each != other]
-        names = [str(each) for each in (other, *cohort)]
-        enrolled = (EnrolledWalk(name, walks[usable[int(name)]]) for name in names)
-        templates = templates_of([Occasion((each,), noise) for each in enrolled], names)
+        templates = singles.take([other, *cohort])
         probe = probe_of([describe(walks[usable[one]])])
         return compare(probe, templates, choice=0).score >= threshold(LINK_RATE)
 

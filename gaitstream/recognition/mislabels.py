@@ -6,9 +6,9 @@ import numpy as np
 
 from gaitstream.recognition.comparison import Comparison, compare
 from gaitstream.recognition.description import describe
-from gaitstream.recognition.evidence import probe_of
 from gaitstream.recognition.gate import threshold
 from gaitstream.recognition.occasions import Occasion
+from gaitstream.recognition.probe import probe_of
 from gaitstream.recognition.templates import Templates
 
 MISLABEL_RATE = 0.01

@@ -10,7 +10,7 @@ import numpy as np
 from gaitstream.recognition.bands import WEIGHTS
 from gaitstream.recognition.description import Description, describe
 from gaitstream.recognition.ranker import Floats
-from gaitstream.recognition.templates import Templates, squared_distances
+from gaitstream.recognition.templates import DIRECTIONS, Templates, squared_distances
 from gaitstream.recognition.verdict import EnrolledWalk
 
 MAX_OCCASIONS = 12
@@ -19,9 +19,6 @@ MAX_WALKS = 200
 """A person's latest that are used, and as many again of learnt ones."""
 NOISE_RANGE = (0.15, 1.2)
 """The distance between two walks of one occasion, from the cleanest video to the roughest."""
-CLEAN_NOISE = 0.52
-"""Assumed until someone has two walks. Too much would let strangers in, and too little only costs
-names."""
 SAME_OCCASION = 2.0
 """Walks that lie this many times the site's noise apart, on average, are of two occasions."""
 MAX_SPAN = 1.7
@@ -32,7 +29,7 @@ MAX_SPAN = 1.7
 class Occasion:
     walks: tuple[EnrolledWalk, ...]
     """All are one person's, and all or none are learnt."""
-    noise: float
+    blend: bool = False
 
     @property
     def person_id(self) -> str:
@@ -69,33 +66,30 @@ def occasions_of(walks: Sequence[EnrolledWalk]) -> list[Occasion]:
         if (alike := [each for each in used if each.learnt == learnt])
     ]
     distances = [distances_among([describe(each.walk) for each in own]) for own in sets]
-    nearest = [each.min(axis=1) for each in distances]
-    site_noise = noise_of(np.concatenate(nearest))
-    span = min(SAME_OCCASION * site_noise, MAX_SPAN)
+    noise = _noise(np.concatenate([each.min(axis=1) for each in distances]))
+    span = min(SAME_OCCASION * noise, MAX_SPAN)
     return [
-        Occasion(
-            tuple(own[i] for i in group), (site_noise * noise_of(near[group], site_noise)) ** 0.5
-        )
-        for own, apart, near in zip(sets, distances, nearest, strict=True)
+        Occasion(tuple(own[index] for index in group))
+        for own, apart in zip(sets, distances, strict=True)
         for group in _groups(apart, span)
     ]
 
 
 def with_blends(occasions: Sequence[Occasion]) -> list[Occasion]:
-    """Add the unions of each person's labelled occasions, the most alike first, up to all of them.
+    """Add the unions of each person's occasions, the most alike first, up to all of them.
 
     A blend is less noisy than its occasions, and is nearer to an outfit that none of them shows.
+    Learnt occasions are blended only with each other.
     """
     blended = []
-    for _, group in groupby(occasions, lambda each: each.person_id):
+    for _, group in groupby(occasions, lambda each: (each.person_id, each.walks[0].learnt)):
         own = list(group)
-        labelled = [each for each in own if not each.walks[0].learnt]
         blended += own
-        if len(labelled) > 1:
-            distances = _distances(np.stack([_mean(each)[0] for each in labelled], axis=1))
+        if len(own) > 1:
+            distances = _distances(np.stack([_mean(each)[0] for each in own], axis=1))
             for _, members, _ in _merges(distances):
-                walks = tuple(walk for index in members for walk in labelled[index].walks)
-                blended.append(Occasion(walks, min(labelled[index].noise for index in members)))
+                walks = tuple(walk for index in members for walk in own[index].walks)
+                blended.append(Occasion(walks, blend=True))
     return blended
 
 
@@ -104,6 +98,7 @@ def templates_of(occasions: Sequence[Occasion], people: Sequence[str]) -> Templa
     numbers = {person: number for number, person in enumerate(people)}
     points, visible, views = zip(*map(_mean, occasions), strict=True)
     cameras = [occasion.walks[-1].camera for occasion in occasions]
+    directions = [{each.walk.direction for each in occasion.walks} for occasion in occasions]
     return Templates(
         points=np.stack(points, axis=1),
         visible=np.stack(visible, axis=1) > 0,
@@ -111,8 +106,9 @@ def templates_of(occasions: Sequence[Occasion], people: Sequence[str]) -> Templa
         walks=np.array([len(occasion.walks) for occasion in occasions], np.intp),
         views=np.array(views),
         cameras=np.unique(cameras, return_inverse=True)[1],
-        noise=np.array([occasion.noise for occasion in occasions], np.float32),
         learnt=np.array([occasion.walks[0].learnt for occasion in occasions]),
+        blend=np.array([occasion.blend for occasion in occasions]),
+        directions=np.array([[way in own for way in DIRECTIONS] for own in directions]),
     )
 
 
@@ -129,13 +125,13 @@ def _mean(occasion: Occasion) -> tuple[Floats, Floats, Floats]:
     return *pooled(described), np.mean([each.view for each in described], axis=0)
 
 
-def noise_of(nearest: Floats, otherwise: float = CLEAN_NOISE) -> float:
+def _noise(nearest: Floats) -> float:
     """Return the usual distance to a person's nearest other walk, if that shows the video's noise.
 
     A walk whose nearest is of another occasion shows nothing.
     """
     repeats = nearest[nearest < MAX_SPAN]
-    return float(np.clip(np.median(repeats), *NOISE_RANGE)) if len(repeats) else otherwise
+    return float(np.clip(np.median(repeats), *NOISE_RANGE)) if len(repeats) else NOISE_RANGE[0]
 
 
 def _groups(distances: Floats, span: float) -> list[list[int]]:

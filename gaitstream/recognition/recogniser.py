@@ -12,9 +12,9 @@ from gaitstream.recognition.bands import shipped_prior
 from gaitstream.recognition.camera import CameraStatistics, adapted
 from gaitstream.recognition.comparison import Comparison, compare
 from gaitstream.recognition.description import Description, describe
-from gaitstream.recognition.evidence import Probe, probe_of
 from gaitstream.recognition.gate import SURE_SHARE, threshold
 from gaitstream.recognition.methods import NEAREST, load_ranker
+from gaitstream.recognition.probe import Probe, probe_of
 from gaitstream.recognition.ranker import Arrays, Floats, Ranker
 from gaitstream.recognition.templates import Templates
 from gaitstream.recognition.verdict import Candidate, Reason, Verdict
@@ -23,9 +23,9 @@ CANDIDATES = 3
 """How many of the best a verdict lists."""
 ANGLE_REACH_DEG = 27.0
 """Farther than this from every enrolled angle, the angle is why a walk is unknown."""
-GOOD_MATCH = 0.35
-"""Evidence that would have named the walker, had nobody else been near as well."""
-LEARN_SHARE = 0.02
+GOOD_MATCH = 1.0
+"""If two people have this much evidence, the walk is unknown because they are alike."""
+LEARN_SHARE = 0.1
 """A walk that is learnt under a wrong name does lasting harm, so it gets this share of the rate."""
 RANKER_PREFIX = "ranker."
 
@@ -144,12 +144,12 @@ def _reason(
         return unfit
     if found.score >= needed:
         return None
-    if found.evidence.max() >= GOOD_MATCH and len(found.evidence) > 1:
-        return "ambiguous"
-    if not walk.visible.all():
-        return unfit
     in_reach = abs(templates.views[:, 0] - walk.angle_deg) <= ANGLE_REACH_DEG
-    return "no_match" if in_reach.any() else "view_not_enrolled"
+    if walk.visible.all() and not in_reach.any():
+        return "view_not_enrolled"
+    if np.count_nonzero(found.evidence >= GOOD_MATCH) > 1:
+        return "ambiguous"
+    return "no_match" if walk.visible.all() else unfit
 
 
 def load_recogniser(meta: Mapping[str, Any], arrays: Arrays) -> Recogniser:

@@ -1,8 +1,9 @@
 """The enrolled templates. A template is the mean of one person's walks on one occasion."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,10 +17,11 @@ SAME_VIEW_DEG = np.array([17, 45, 16], np.float32)
 """For each of a view's three angles, the difference at which two views are 37% alike."""
 SIDE_DEG = 80.0
 """The angle that is estimated for a side view."""
-OTHER_CAMERA = 0.5
-"""How alike two cameras are taken to be, however alike their views."""
-BLOCK = 500
-"""Templates that are compared with all the others at once, which bounds the memory."""
+
+
+OFFSET_SHARE, SINGLE_WALK = 0.25, 0.1
+"""A template's allowance for lying far from the gallery's mean, and for the noise of one walk."""
+DIRECTIONS = ("left", "right", "towards", "away")
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:
@@ -46,29 +48,46 @@ class Templates:
     """Shape (templates, 3)."""
     cameras: Labels
     """Templates from one camera have one number."""
-    noise: Floats
-    """The usual distance between two of one person's walks, in video like this template's."""
     learnt: Flags
     """No person labelled its walks."""
+    blend: Flags
+    """It is the union of several occasions."""
+    directions: Flags
+    """Shape (templates, DIRECTIONS): some of its walks went that way."""
     whitening: Floats | None = None
     """Shape (bands, AXES, AXES): plays down the ways in which one person's walks differ here."""
+    resemblance: float = 0.0
+    """By how much the enrolled people's log odds for each other exceed those of usual strangers."""
 
     def whitened(self, points: Floats) -> Floats:
-        return points if self.whitening is None else points @ self.whitening
+        """Take and return shape (bands, AXES)."""
+        return points if self.whitening is None else (points[:, None] @ self.whitening)[:, 0]
 
-    def log_distances(self, points: Floats) -> Floats:
-        """Map shape (bands, n, AXES) to (bands, n, templates)."""
-        return np.log(squared_distances(self.whitened(points), self._whitened_points))
+    def log_distances(self, whitened: Floats) -> Floats:
+        """Map shape (bands, AXES) to (bands, templates)."""
+        products = (self.whitened_points @ whitened[:, :, None])[:, :, 0]
+        lengths = self.lengths + np.vecdot(whitened, whitened)[:, None]
+        return np.asarray(np.log(np.maximum(lengths - 2 * products, MIN_DISTANCE)))
 
     @cached_property
-    def _whitened_points(self) -> Floats:
-        return self.whitened(self.points)
+    def whitened_points(self) -> Floats:
+        return self.points if self.whitening is None else self.points @ self.whitening
 
     @cached_property
-    def offsets(self) -> Floats:
-        """Shape (bands, templates): the squared distance from the gallery's mean."""
-        offsets = self._whitened_points - self._whitened_points.mean(axis=1, keepdims=True)
-        return np.asarray(np.vecdot(offsets, offsets) + MIN_DISTANCE)
+    def lengths(self) -> Floats:
+        """Shape (bands, templates): the squared distance from the average generated walker."""
+        return np.asarray(np.vecdot(self.whitened_points, self.whitened_points))
+
+    @cached_property
+    def allowances(self) -> Floats:
+        """Shape (bands, templates): the log distance that each is forgiven in the shortlist.
+
+        One near the gallery's mean would otherwise draw every walk that is far from all.
+        """
+        centred = self.whitened_points - self.whitened_points.mean(axis=1, keepdims=True)
+        offsets = np.vecdot(centred, centred) + MIN_DISTANCE
+        unusual = np.log((1 + offsets / offsets.mean(axis=1, keepdims=True)) / 2)
+        return np.asarray(OFFSET_SHARE * unusual + SINGLE_WALK / self.walks, np.float32)
 
     @cached_property
     def head_on(self) -> Floats:
@@ -80,35 +99,19 @@ class Templates:
         """Where each person's templates start."""
         return np.flatnonzero(np.diff(self.owners, prepend=-1))
 
-    @cached_property
-    def cohorts(self) -> Floats:
-        """Shape (templates, people), from 0 to 1: each other person was filmed like this template.
-
-        Only they can show how near a stranger would come to it.
-        """
-        views = (self.views / SAME_VIEW_DEG)[None]
-
-        def rows(some: slice) -> Floats:
-            alike = np.exp(-np.minimum(squared_distances(views[:, some], views)[0], 20))
-            alike[self.cameras[some, None] != self.cameras] *= OTHER_CAMERA
-            alike[self.owners[some, None] == self.owners] = 0
-            return np.asarray(np.maximum.reduceat(alike, self.firsts, axis=1))
-
-        starts = range(0, len(self.owners), BLOCK)
-        return np.concatenate([rows(slice(start, start + BLOCK)) for start in starts])
-
-    @cached_property
-    def rarity(self) -> Floats:
-        """Shape (bands, templates): the `rarity` of each template and its cohort, averaged."""
-        own = np.where(self.visible, rarity(self.points), 1)
-        people = np.add.reduceat(own, self.firsts, axis=1) / np.bincount(self.owners)
-        return np.asarray(
-            (own + people @ self.cohorts.T) / (1 + self.cohorts.sum(axis=1)), np.float32
-        )
+    def take(self, indices: Sequence[int]) -> "Templates":
+        """Return these templates, each as a person of its own."""
+        taken: dict[str, Any] = {
+            name: array[:, indices] if name in ("points", "visible") else array[indices]
+            for name, array in vars(self).items()
+            if name in self.__dataclass_fields__ and name not in ("whitening", "resemblance")
+        }
+        taken["owners"] = np.arange(len(indices))
+        return replace(self, **taken)
 
     def export(self) -> Arrays:
         """Return the arrays that `load` takes."""
-        return asdict(self)
+        return asdict(self) | {"resemblance": np.array([self.resemblance])}
 
     @classmethod
     def load(cls, arrays: Arrays, people: int) -> Self:
@@ -124,15 +127,12 @@ class Templates:
             checked(arrays, "walks", np.intp, count),
             checked(arrays, "views", np.float32, count, 3),
             checked(arrays, "cameras", np.intp, count),
-            checked(arrays, "noise", np.float32, count),
             checked(arrays, "learnt", np.bool_, count),
+            checked(arrays, "blend", np.bool_, count),
+            checked(arrays, "directions", np.bool_, count, len(DIRECTIONS)),
             checked(arrays, "whitening", np.float32, len(BANDS), AXES, AXES),
+            float(checked(arrays, "resemblance", np.float64, 1)[0]),
         )
-        if (templates.walks <= 0).any() or (templates.noise <= 0).any():
-            raise ValueError("the model's counts and noise are not all positive")
+        if (templates.walks <= 0).any():
+            raise ValueError("the model's counts are not all positive")
         return templates
-
-
-def rarity(points: Floats) -> Floats:
-    """Return the log of the distance from each point to the average generated person's walks."""
-    return np.asarray(np.log1p(np.vecdot(points, points)))

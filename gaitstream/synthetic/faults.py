@@ -1,5 +1,8 @@
 """What background subtraction does to a clean silhouette. `roughness` is 1 for usual video."""
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +15,62 @@ Floats = NDArray[np.float32]
 NECK_PX, CROWN_PX = 20, 11
 """Rows where skin or hair often matches the background."""
 MIDDLE_PX = COLUMNS_PX / 2
+MISFIT = (0.25, 0.4, 0.02, 0.025)
+"""The usual errors in head and feet, in pixels, and in lean and pixel aspect."""
+SEEDS = 1 << 32
 
 _ROWS, _COLUMNS = np.ogrid[:ROWS_PX, :COLUMNS_PX]
 
 
-def spoil(seen: Projection, roughness: float, rng: np.random.Generator) -> NDArray[np.bool_]:
+@dataclass(frozen=True)
+class Faults:
+    """What one camera does to one outfit, walk after walk."""
+
+    roughness: float
+    blur_px: float
+    swelling: float
+    """The contrast at which the outline is cut. Under a half makes the body fatter."""
+    ripple: float
+    misfit: NDArray[np.float64]
+    """The errors in head, feet, lean and pixel aspect, in units of MISFIT."""
+    one_scale: bool
+    """A track keeps one scale, where ready-made masks fit each frame."""
+    shadows: int
+    fading: int
+    """Both are seeds. They choose where shadows fall, and which parts match the background."""
+
+    @classmethod
+    def random(cls, roughness: float, rng: np.random.Generator) -> Self:
+        return cls(
+            roughness,
+            rng.uniform(0.6, 1 + 0.3 * roughness),
+            rng.normal(0.45, 0.04 + 0.04 * roughness),
+            rng.uniform(0.01, 0.1 + 0.06 * roughness),
+            rng.normal(size=len(MISFIT)),
+            rng.random() < 0.5,
+            *rng.integers(SEEDS, size=2).tolist(),
+        )
+
+    def varied(self, rng: np.random.Generator, share: float) -> Self:
+        """Return these with the light and the clothes changed, by a share from 0 to 1."""
+        new = Faults.random(self.roughness, rng)
+        return replace(
+            self,
+            swelling=self.swelling + share * (new.swelling - 0.45),
+            misfit=self.misfit + share * new.misfit,
+            shadows=new.shadows if rng.random() < share else self.shadows,
+            fading=new.fading if rng.random() < 2 * share else self.fading,
+        )
+
+
+def spoil(seen: Projection, faults: Faults, rng: np.random.Generator) -> NDArray[np.bool_]:
     """Return one walk's silhouettes, with its faults."""
-    contrast = _faded(_shadowed(seen, roughness, rng), roughness, rng)
-    blur_px = rng.uniform(0.6, 1 + 0.3 * roughness)
-    blurred = cv2.GaussianBlur(contrast.reshape(-1, COLUMNS_PX), (0, 0), blur_px)
-    swelling = rng.normal(0.45, 0.04 + 0.04 * roughness) + 0.04 * roughness * _noise(rng, 1, 5)
-    ripple = rng.uniform(0.01, 0.1 + 0.06 * roughness) * _noise(rng, len(contrast), 26)
+    contrast = _faded(_shadowed(seen, faults, rng), faults, rng)
+    blurred = cv2.GaussianBlur(contrast.reshape(-1, COLUMNS_PX), (0, 0), faults.blur_px)
+    swelling = faults.swelling + 0.04 * faults.roughness * _noise(rng, 1, 5)
+    ripple = faults.ripple * _noise(rng, len(contrast), 26)
     masks = blurred.reshape(contrast.shape) > np.clip(swelling + ripple, 0.12, 0.95)
-    return _resized(masks.view(np.uint8), rng)
+    return _resized(masks.view(np.uint8), faults, rng)
 
 
 def _patch(row: float, column: float, rows: float, columns: float) -> Floats:
@@ -36,37 +82,38 @@ def _flicker(rng: np.random.Generator, frames: int, low: float, high: float) -> 
     return rng.uniform(low, high, (frames, 1, 1)).astype(np.float32)
 
 
-def _shadowed(seen: Projection, roughness: float, rng: np.random.Generator) -> Floats:
+def _shadowed(seen: Projection, faults: Faults, rng: np.random.Generator) -> Floats:
     """Now and then add a shadow on the floor, one on a wall, or a thing that the walker passes."""
     contrast = seen.walker().astype(np.float32)
-    frames = len(contrast)
-    if rng.random() < 0.12 * roughness:
-        shadow = np.roll(contrast, (rng.integers(6), rng.integers(-7, 8)), (1, 2))
-        shadow *= _patch(rng.uniform(40, FLOOR_PX), MIDDLE_PX, rng.uniform(8, 30), 60)
+    frames, room = len(contrast), np.random.default_rng(faults.shadows)
+    if room.random() < 0.12 * faults.roughness:
+        shadow = np.roll(contrast, (room.integers(6), room.integers(-7, 8)), (1, 2))
+        shadow *= _patch(room.uniform(40, FLOOR_PX), MIDDLE_PX, room.uniform(8, 30), 60)
         contrast = np.maximum(contrast, shadow * _flicker(rng, frames, 0.1, 1))
-    if rng.random() < 0.22 * roughness:
-        near_feet = _patch(FLOOR_PX, MIDDLE_PX, rng.uniform(4, 12), rng.uniform(8, 40))
-        depth = _flicker(rng, frames, 0.4, rng.uniform(0.7, 1.4))
-        contrast = np.maximum(contrast, seen.shadow(rng.normal(0, 0.7, 3)) * near_feet * depth)
-    if rng.random() < 0.15 * roughness:
+    if room.random() < 0.22 * faults.roughness:
+        near_feet = _patch(FLOOR_PX, MIDDLE_PX, room.uniform(4, 12), room.uniform(8, 40))
+        depth = _flicker(rng, frames, 0.4, room.uniform(0.7, 1.4))
+        contrast = np.maximum(contrast, seen.shadow(room.normal(0, 0.7, 3)) * near_feet * depth)
+    if rng.random() < 0.15 * faults.roughness:
         place = rng.uniform(CROWN_PX, FLOOR_PX), rng.normal(MIDDLE_PX, 12)
         thing = _patch(*place, rng.uniform(2, 10), rng.uniform(3, 14))
         contrast[rng.integers(frames) :][: rng.integers(1, 5)] += thing * rng.choice([-1.5, 1.5])
     return contrast
 
 
-def _faded(contrast: Floats, roughness: float, rng: np.random.Generator) -> Floats:
+def _faded(contrast: Floats, faults: Faults, rng: np.random.Generator) -> Floats:
     """Now and then lose the neck, the hair, the feet or a patch of clothing."""
+    outfit = np.random.default_rng(faults.fading)
     for chance, row, rows, columns in (
-        (0.25, rng.normal(NECK_PX, 2), 2, 8),
-        (0.15, rng.normal(CROWN_PX, 3), 4, 8),
+        (0.25, outfit.normal(NECK_PX, 2), 2, 8),
+        (0.15, outfit.normal(CROWN_PX, 3), 4, 8),
         (0.15, FLOOR_PX, 3, 40),
-        (0.3, rng.uniform(NECK_PX, FLOOR_PX), rng.uniform(2, 9), rng.uniform(3, 20)),
-        (0.1, rng.uniform(25, 60), rng.uniform(6, 14), 8),
+        (0.3, outfit.uniform(NECK_PX, FLOOR_PX), outfit.uniform(2, 9), outfit.uniform(3, 20)),
+        (0.1, outfit.uniform(25, 60), outfit.uniform(6, 14), 8),
     ):
-        if rng.random() < chance * roughness:
-            patch = _patch(row, rng.normal(MIDDLE_PX - 2, 4), rows, columns)
-            contrast *= 1 - patch * _flicker(rng, len(contrast), 0, rng.uniform(0.5, 1.4))
+        if outfit.random() < chance * faults.roughness:
+            patch = _patch(row, outfit.normal(MIDDLE_PX - 2, 4), rows, columns)
+            contrast *= 1 - patch * _flicker(rng, len(contrast), 0, outfit.uniform(0.5, 1.4))
     return contrast
 
 
@@ -76,13 +123,13 @@ def _noise(rng: np.random.Generator, frames: int, knots: int) -> Floats:
     return np.asarray(smooth, np.float32).reshape(frames, ROWS_PX, COLUMNS_PX)
 
 
-def _resized(masks: Masks, rng: np.random.Generator) -> NDArray[np.bool_]:
+def _resized(masks: Masks, faults: Faults, rng: np.random.Generator) -> NDArray[np.bool_]:
     """Scale each frame to SIZE, with one walk's error in head, feet, lean and pixel aspect."""
-    top_px, bottom_px, lean, stretch = rng.normal([0, -0.4, 0, 0], [0.25, 0.4, 0.02, 0.025])
+    top_px, bottom_px, lean, stretch = faults.misfit * MISFIT - (0, 0.4, 0, 0)
     filled = np.asarray(masks.any(axis=2))
     tops, bottoms = filled.argmax(axis=1), ROWS_PX - filled[:, ::-1].argmax(axis=1)
     heights = bottoms - tops
-    if rng.random() < 0.5:  # A track keeps one scale, where ready-made masks fit each frame.
+    if faults.one_scale:
         heights = np.full(len(masks), np.quantile(bottoms, 0.8) - np.median(tops))
         tops = np.where(abs(tops - np.median(tops)) > 2.7, np.median(tops), tops)
     trunks = masks[:, : ROWS_PX // 2].sum(axis=1, dtype=np.float32) + 1e-6

@@ -7,8 +7,8 @@ import numpy as np
 
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.verdict import EnrolledWalk
+from gaitstream.synthetic.filming import BETWEEN_DAYS, Site, generated_walk
 from gaitstream.synthetic.population import Clothes, Figure
-from gaitstream.synthetic.prior import BETWEEN_DAYS, Site, generated_walk
 
 WARDROBE = 5
 """Outfits that a person owns. Each day they wear one."""

@@ -4,11 +4,13 @@ Run it as `python -m gaitstream.synthetic.outline_network`. No recording of anyo
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
+from gaitstream.synthetic.adam import descend
 from gaitstream.synthetic.outline_layers import (
     activations,
     convolve,
@@ -30,6 +32,7 @@ CROP = (48, 28)
 """Rows and columns of a still's inputs that one step uses: most of a usual box."""
 RATE = 3e-3
 """Adam's largest step, which falls to nothing along a cosine."""
+DECAY = 0.02
 
 
 def example(still: Still) -> Image:
@@ -101,17 +104,9 @@ def _batches(examples: list[Image], rng: Generator) -> Iterator[Image]:
 def fit(weights: Weights, stills: Iterable[Still], steps: int, rng: Generator) -> Weights:
     """Improve `weights` in place, and return them."""
     arrays = [array for pair in weights for array in pair]
-    means, squares = ([np.zeros_like(array) for array in arrays] for _ in range(2))
     batches = _batches([example(still) for still in stills], rng)
-    for step, batch in zip(range(1, steps + 1), batches, strict=False):
-        slopes = gradients(weights, batch[..., :CHANNELS], batch[..., CHANNELS:])
-        rate = float(RATE * min(step / 50, 0.5 + 0.5 * np.cos(np.pi * step / steps)))
-        flat = (array for pair in slopes for array in pair)
-        for array, slope, mean, square in zip(arrays, flat, means, squares, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += max(0.01, 1 / step) * (slope * slope + 1e-12 - square)
-            array -= rate * (mean / np.sqrt(square) + 0.02 * array)
-            mean += 1e-12  # Denormals are slow.
+    slopes = (gradients(weights, each[..., :CHANNELS], each[..., CHANNELS:]) for each in batches)
+    descend(arrays, map(chain.from_iterable, slopes), steps, RATE, DECAY)
     return weights
 
 

@@ -114,6 +114,14 @@ class Figure:
         ripples = tuple(ripple.varied(rng, share) for ripple in self.ripples)
         return Figure(self.build.varied(rng, share), self.gait.varied(rng, share), ripples)
 
+    def kin(self, rng: np.random.Generator, build: float, gait: float) -> "Figure":
+        """Return another person, who differs by these shares of the spread between people."""
+        ripples = tuple(ripple.kin(rng, gait) for ripple in self.ripples)
+        return Figure(self.build.kin(rng, build), self.gait.kin(rng, gait), ripples)
+
+
+AVERAGE = Figure(Build(), Gait(), (Ripple(),) * 3)
+
 
 @dataclass(frozen=True)
 class Top(Traits):
@@ -180,9 +188,9 @@ class Clothes:
         return replace(
             clothes,
             top=Top.random(rng),
-            coat=rng.uniform(0.003, 0.024),
+            coat=rng.uniform(0.003, 0.03),
             coat_hem=rng.uniform(0, 0.1) if rng.random() < 0.6 else rng.uniform(0.1, 0.28),
-            hood=rng.random() < 0.3,
+            hood=rng.random() < 0.4,
             hat=rng.random() < 0.1,
             pockets=rng.random() < 0.15,
         )

@@ -21,11 +21,15 @@ class Traits:
     @classmethod
     def random(cls, rng: np.random.Generator) -> Self:
         """Draw new ones."""
-        return cls()._moved(rng, [1.0] * len(fields(cls)))
+        return cls().kin(rng, 1.0)
 
     def varied(self, rng: np.random.Generator, share: float = WALK_VARIATION) -> Self:
         """Return these on another walk."""
         return self._moved(rng, [share * each.metadata["restless"] for each in fields(self)])
+
+    def kin(self, rng: np.random.Generator, share: float) -> Self:
+        """Return another's, which differ from these by a share of the spread between people."""
+        return self._moved(rng, [share] * len(fields(self)))
 
     def _moved(self, rng: np.random.Generator, shares: list[float]) -> Self:
         changes = {

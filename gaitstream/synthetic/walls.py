@@ -10,8 +10,8 @@ from sklearn.neural_network import MLPRegressor
 
 from gaitstream.gait.walk import SIZE
 from gaitstream.gait.wall import LEAST_SHOWN, NETWORK, inputs_of
+from gaitstream.synthetic.filming import Site, generated_walk
 from gaitstream.synthetic.population import Clothes, Figure
-from gaitstream.synthetic.prior import Site, generated_walk
 from gaitstream.vision.grid import Image
 
 WALKERS, CUTS, EPOCHS, HIDDEN = 6000, 14, 25, 64

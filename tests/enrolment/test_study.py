@@ -223,10 +223,10 @@ def test_a_persons_word_makes_it_a_labelled_walk(gallery, settings, ids, track, 
 
 
 def test_a_wrong_label_takes_with_it_what_it_taught(gallery, settings, ids, track):
-    offers = [changes.Offer("P0", walk_of(50, take)) for take in range(2)]
+    offers = [changes.Offer("P0", walk_of(52, take)) for take in range(3)]
     changes.enrol(gallery, settings, offers)
     wrong = walks.walks_of(gallery, ids[0])[-1].id
-    stranger = passes(gallery, 50, 100, ids[0])
+    stranger = passes(gallery, 52, 100, ids[0])
     study(gallery)
     assert list(learnt(gallery, ids[0])) == [track, stranger]
     changes.remove_walk(gallery, settings, wrong)

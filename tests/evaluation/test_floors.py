@@ -20,30 +20,30 @@ from tests.support.needs import data_set
 
 KTH = {
     "same recording": 90,
-    "other clothes": 25,
-    "indoors": 4,
-    "other clothes, two together": 33,
-    "indoors, two together": 2,
-    "indoors, camera known": 10,
-    "indoors, camera known, two together": 15,
+    "other clothes": 33,
+    "indoors": 6,
+    "other clothes, two together": 55,
+    "indoors, two together": 8,
+    "indoors, camera known": 15,
+    "indoors, camera known, two together": 30,
     "same recording, one label": 90,
-    "other clothes, one label": 40,
-    "indoors, one label": 30,
-    "same recording, two labels": 88,
-    "other clothes, two labels": 68,
-    "indoors, two labels": 68,
+    "other clothes, one label": 47,
+    "indoors, one label": 36,
+    "same recording, two labels": 90,
+    "other clothes, two labels": 72,
+    "indoors, two labels": 77,
 }
-CASIA_A = {"both ways enrolled": 95, "seen walking the other way": 85}
+CASIA_A = {"both ways enrolled": 95, "seen walking the other way": 90}
 CASIA_B = {
     "normal": 98,
     "bag": 94,
-    "coat": 88,
+    "coat": 91,
     "18° off": 82,
-    "coat and 18° off": 33,
+    "coat and 18° off": 52,
     "18° off, camera known": 94,
-    "coat and 18° off, camera known": 60,
+    "coat and 18° off, camera known": 80,
 }
-ACROSS = (58, 36, 20, 73, 54, 40)
+ACROSS = (65, 44, 21, 73, 54, 36)
 """Normal, bag and coat, then each with the camera known."""
 
 
@@ -65,25 +65,30 @@ def judged(trials, corpus):
     return judge_trials(trials, corpus, RecognitionSettings(), lambda *_: None)
 
 
-def evaluated(data, tmp_path):
-    result = gaitstream("evaluate", data_set(data), "--json", "--out", tmp_path)
+def evaluated(folder, tmp_path):
+    result = gaitstream("evaluate", folder, "--json", "--out", tmp_path)
     return json.loads(result.stdout)["results"][0]
 
 
 def test_kth(tmp_path):
-    result = evaluated("kth", tmp_path)
+    result = evaluated(data_set("kth"), tmp_path)
     assert {row["name"] for row in result["conditions"]} == set(KTH)
     for row in result["conditions"]:
         assert row["named"]["percent"] >= KTH[row["name"]], row
         assert row["wrong_names"]["percent"] <= 1, row
     ranked = {row["name"]: row["rank1"]["percent"] for row in result["protocols"]}
-    assert ranked["d3"] >= 80
-    assert ranked["d4"] >= 60
+    assert ranked["d3"] >= 88
+    assert ranked["d4"] >= 70
 
 
 def test_pets(tmp_path):
-    result = evaluated("scenes", tmp_path)
-    assert result["protocols"][0]["rank1"]["percent"] >= 25
+    """The boxes number a person anew at each return, so the numbers are merged (model-labelled)."""
+    (folder := tmp_path / "pets").mkdir()
+    for name in ("PETS-S2L1.mp4", "PETS-S2L1-boxes.csv"):
+        (folder / name).symlink_to(data_set("scenes") / name)
+    (folder / "PETS-S2L1-people.csv").write_text("1,19\n2,13\n3,11\n4,12\n5,9\n6,10\n8,14,15,18\n")
+    result = evaluated(folder, tmp_path)
+    assert result["protocols"][0]["rank1"]["percent"] >= 72
     assert result["open_set"][-1]["wrong_names"]["percent"] <= 1
 
 

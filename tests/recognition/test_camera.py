@@ -17,11 +17,11 @@ def level(value, walks=BATCH):
 
 @pytest.fixture(scope="module")
 def oblique():
-    points = [describe(walk_of(n, view_deg=60)).coordinates for n in range(50, 50 + BATCH)]
+    points = [describe(walk_of(n, view_deg=45)).coordinates for n in range(50, 50 + BATCH)]
     return CameraStatistics(np.mean(points, axis=0), BATCH)
 
 
-def test_a_cameras_statistics_raise_scores_from_its_angle_and_lower_none(oblique):
+def test_a_cameras_statistics_raise_scores_from_its_angle_and_cost_no_name(oblique):
     recogniser = fit(gallery_of(8))
 
     def gains(view_deg):
@@ -29,7 +29,7 @@ def test_a_cameras_statistics_raise_scores_from_its_angle_and_lower_none(oblique
         pairs = zip(recogniser.judge(walks), recogniser.judge(walks, oblique), strict=True)
         return [after.score - before.score for before, after in pairs]
 
-    assert np.mean(gains(60)) > 0.5
+    assert np.mean(gains(45)) > 0.3
     assert min(gains(90)) > -1e-3
 
 

@@ -6,12 +6,12 @@ import pytest
 from gaitstream.recognition.comparison import compare
 from gaitstream.recognition.crowd import crowd_statistics
 from gaitstream.recognition.description import describe
-from gaitstream.recognition.evidence import probe_of
 from gaitstream.recognition.gate import threshold
 from gaitstream.recognition.learning import spare
+from gaitstream.recognition.probe import probe_of
 from gaitstream.synthetic.body import COAT
+from gaitstream.synthetic.filming import Site, generated_walk
 from gaitstream.synthetic.population import Clothes, Figure
-from gaitstream.synthetic.prior import Site, generated_walk
 from tests.recognition.walkers import fit, gallery_of, walk_from, walk_of
 
 

@@ -125,7 +125,7 @@ def test_fitting_again_or_exporting_changes_no_bit():
         ("wrong_name_rate", lambda _: 1.0),
         ("wrong_name_rate", lambda _: float("nan")),
         ("wrong_name_rate", lambda _: None),
-        ("noise", lambda noise: noise * 0),
+        ("resemblance", lambda value: value * np.nan),
         ("method", lambda _: ["nn"]),
         ("method", lambda _: "lc-pso-elm"),
         ("points", lambda array: array[:, :, 1:]),

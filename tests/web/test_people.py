@@ -146,7 +146,7 @@ def test_a_removed_pass_comes_back_and_a_damaged_file_says_that_it_was_used(api,
 
 def test_a_warning_about_a_walk_can_be_dismissed(api, gallery, settings):
     person_id = made.enrolled(gallery, "one", 1, takes=4)
-    enrol(gallery, settings, [Offer("one", made.walk(2))])
+    enrol(gallery, settings, [Offer("one", made.walk(3))])
 
     def doubted():
         return [one["walk_id"] for one in api.get("/api/advice").json() if one["walk_id"]]
