@@ -64,16 +64,19 @@ class Cohorts:
         return self._signatures[person]
 
 
-_whole: WeakKeyDictionary[Templates, Cohorts] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[Templates, list[Cohorts]] = WeakKeyDictionary()
 
 
-def cohorts_of(templates: Templates, left_out: Flags | None = None) -> Cohorts:
-    """Those of the whole gallery are kept for as long as the templates are."""
-    if left_out is not None:
-        return Cohorts(left_out)
-    if templates not in _whole:
-        _whole[templates] = Cohorts(np.zeros(len(templates.owners), np.bool_))
-    return _whole[templates]
+def cohorts_of(templates: Templates) -> list[Cohorts]:
+    """Return those of the whole gallery, which are kept for as long as the templates are.
+
+    If some templates are learnt, those of the labelled ones alone come first.
+    """
+    if templates not in _kept:
+        learnt = templates.learnt
+        both = learnt.any() and np.logical_or.reduceat(~learnt, templates.firsts).all()
+        _kept[templates] = [Cohorts(learnt)] * int(both) + [Cohorts(np.zeros_like(learnt))]
+    return _kept[templates]
 
 
 def _cohort(templates: Templates, index: int, left_out: Flags) -> Cohort:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gaitstream.recognition.bands import BANDS
 from gaitstream.recognition.clues import BAND_CLUES, Clues, clues_of
-from gaitstream.recognition.cohort import cohorts_of
+from gaitstream.recognition.cohort import Cohorts, cohorts_of
 from gaitstream.recognition.description import Flags
 from gaitstream.recognition.evidence import evidence_of
 from gaitstream.recognition.gate import lenience, log_odds, score_of
@@ -42,13 +42,18 @@ def compare(
 ) -> Comparison:
     """Score `choice`, or else whoever ranks first, on the probe's most telling reading.
 
-    `left_out` marks templates to treat as if they were not enrolled.
+    `left_out` marks templates to treat as if they were not enrolled. The gallery is also tried
+    without its learnt templates, so that learning costs no names.
     """
-    cohorts = cohorts_of(templates, left_out)
+    galleries = cohorts_of(templates) if left_out is None else [Cohorts(left_out)]
     readings = (
         each for each in (probe.points, *probe.alternatives, probe.adapted) if each is not None
     )
-    found = (clues_of(probe, points, templates, cohorts, choice) for points in readings)
+    found = (
+        clues_of(probe, points, templates, cohorts, choice)
+        for points in readings
+        for cohorts in galleries
+    )
     weighed = [_weighed(probe, clues, templates, choice) for clues in found]
     best = max(weighed, key=lambda each: each.score)
     return best if probe.adapted is None or best.score >= DECISIVE_SCORE else weighed[-1]

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstream.recognition.clues import clues_of
-from gaitstream.recognition.cohort import cohorts_of
+from gaitstream.recognition.cohort import Cohorts
 from gaitstream.recognition.description import describe
 from gaitstream.recognition.evidence import evidence_of
 from gaitstream.recognition.occasions import Occasion
@@ -41,7 +41,7 @@ def calibrated(templates: Templates, occasions: Sequence[Occasion]) -> Templates
     if people < 2:
         return templates
     for person, walks in zip(range(PEOPLE), walks_of.values(), strict=False):
-        others = cohorts_of(templates, templates.owners == person)
+        others = Cohorts(templates.owners == person)
         for each in sorted(walks, key=lambda each: (each.learnt, each.walk_id))[:WALKS]:
             probe = probe_of([describe(each.walk)])
             evidence = evidence_of(clues_of(probe, probe.points, templates, others))

@@ -74,7 +74,7 @@ def trials(people: People, enrolled: int, rng: Generator) -> Iterator[Trial]:
                 crowd = [each[visit][0].coordinates for n, each in enumerate(people) if n != person]
                 probe = adapted(probe, CameraStatistics(np.mean(crowd, 0), len(crowd)), templates)
                 points = points if probe.adapted is None else probe.adapted
-            clues = clues_of(probe, points, templates, cohorts_of(templates))
+            clues = clues_of(probe, points, templates, cohorts_of(templates)[-1])
             yield Trial(clues, min(person, enrolled))
 
 

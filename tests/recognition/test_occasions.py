@@ -6,7 +6,7 @@ from gaitstream.gait.walk import Walk
 from gaitstream.recognition.grouping import same_walker_sets
 from gaitstream.recognition.occasions import MAX_OCCASIONS, occasions_of
 from gaitstream.recognition.verdict import EnrolledWalk
-from gaitstream.synthetic.body import COAT, Outfit
+from gaitstream.synthetic.body import BAG, COAT, Outfit
 from tests.recognition.walkers import fit, gallery_of, names, walk_of
 
 
@@ -76,3 +76,10 @@ def test_a_walker_behind_a_wall_is_named_from_what_shows():
         given = {place: name for place, name in enumerate(names(fit(gallery), probes)) if name}
         assert len(given) >= 3
         assert all(name == str(place) for place, name in given.items())
+
+
+def test_learnt_walks_cost_no_name():
+    learnt = [EnrolledWalk(str(n), walk_of(n, 9, outfit=BAG), learnt=True) for n in range(4)]
+    probes = [walk_of(n, outfit=COAT) for n in range(4)]
+    before, after = (fit(gallery_of(4) + extra).judge(probes) for extra in ([], learnt))
+    assert all(now.score > then.score - 0.2 for then, now in zip(before, after, strict=True))
