@@ -10,6 +10,7 @@ import pytest
 from gaitstream.extraction import files
 from gaitstream.extraction.files import extract_files, stream_files
 from gaitstream.extraction.pool import Finished
+from gaitstream.gait.miss import Miss
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import sources_from
 from tests.video.clips import extracted, finals, pictures, write
@@ -54,6 +55,7 @@ def test_stopping_ends_every_track_and_starts_no_more_files(pooled):
     stop, sightings, finished = threading.Event(), [], []
     for _, report in stream_files([pooled[0]] * 6, Settings(), stop=stop):
         stop.set()
-        (finished if isinstance(report, Finished) else sightings).append(report)
+        if not isinstance(report, Miss):  # The other file's walker may have had no cycle yet.
+            (finished if isinstance(report, Finished) else sightings).append(report)
     assert len(finished) == 2
     assert {s.track for s in sightings} == {s.track for s in finals(sightings)}

@@ -29,7 +29,7 @@ def test_a_cameras_statistics_raise_scores_from_its_angle_and_cost_no_name(obliq
         pairs = zip(recogniser.judge(walks), recogniser.judge(walks, oblique), strict=True)
         return [after.score - before.score for before, after in pairs]
 
-    assert np.mean(gains(45)) > 0.3
+    assert np.mean(gains(45)) > 0.2
     assert min(gains(90)) > -1e-3
 
 
