@@ -59,6 +59,12 @@ WEIGHTS /= WEIGHTS.sum()
 MOTION = np.array([band.motion for band in BANDS.values()])
 
 
+def rows_within(low: int, high: int) -> Floats:
+    """Return each band's share of rows that lie in this range."""
+    shares = [np.mean([low <= row < high for row in band.rows]) for band in BANDS.values()]
+    return np.array(shares, np.float32)
+
+
 def cells_of(maps: Maps) -> Floats:
     """Return both maps as one vector."""
     return np.concatenate(maps, axis=None)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstream.recognition.bands import BANDS, WEIGHTS
+from gaitstream.recognition.bands import MOTION, WEIGHTS, rows_within
 from gaitstream.recognition.cohort import Cohorts
+from gaitstream.recognition.edges import LEGS
 from gaitstream.recognition.probe import Probe
 from gaitstream.recognition.ranker import Floats, Labels
 from gaitstream.recognition.templates import MIN_DISTANCE, SAME_VIEW_DEG, Templates
@@ -53,13 +54,7 @@ SETTING_CLUES = (
 )
 """Each runs from 0 to 1."""
 
-_KINDS = np.array(
-    [
-        (band.motion, np.mean(np.array(band.rows) >= 20), np.mean(np.array(band.rows) < 6))
-        for band in BANDS.values()
-    ],
-    np.float32,
-)
+_KINDS = np.column_stack([MOTION, rows_within(LEGS.start, LEGS.stop), rows_within(0, 6)])
 
 
 @dataclass(frozen=True, slots=True, eq=False)

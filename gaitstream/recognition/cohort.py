@@ -74,8 +74,9 @@ def cohorts_of(templates: Templates) -> list[Cohorts]:
     """
     if templates not in _kept:
         learnt = templates.learnt
-        both = learnt.any() and np.logical_or.reduceat(~learnt, templates.firsts).all()
-        _kept[templates] = [Cohorts(learnt)] * int(both) + [Cohorts(np.zeros_like(learnt))]
+        _kept[templates] = [Cohorts(np.zeros_like(learnt))]
+        if learnt.any() and np.logical_or.reduceat(~learnt, templates.firsts).all():
+            _kept[templates].insert(0, Cohorts(learnt))
     return _kept[templates]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from gaitstream.gait.walk import Walk
-from gaitstream.recognition.bands import AXES, BANDS
+from gaitstream.recognition.bands import AXES, BANDS, rows_within
 from gaitstream.recognition.camera import CameraStatistics, adapted
 from gaitstream.recognition.clues import Clues, clues_of
 from gaitstream.recognition.cohort import cohorts_of
@@ -20,7 +20,6 @@ from gaitstream.recognition.description import MAX_HIDDEN, Description, describe
 from gaitstream.recognition.fitting import fit_templates
 from gaitstream.recognition.occasions import occasions_of
 from gaitstream.recognition.probe import probe_of
-from gaitstream.recognition.ranker import Floats
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.synthetic.communities import VISITS
 
@@ -82,17 +81,11 @@ def _enrolled(person: int, walk: Description) -> EnrolledWalk:
     return EnrolledWalk(str(person), described_as(Walk((), walk.direction), walk))
 
 
-def _rows_within(low: int, high: int) -> Floats:
-    """Return each band's share of rows that lie in this range."""
-    shares = [np.mean([low <= row < high for row in band.rows]) for band in BANDS.values()]
-    return np.array(shares, np.float32)
-
-
 def _hidden(walk: Description, rng: Generator) -> Description:
     """Put a wall in front of the legs, a beam across the body, or the head out of the picture."""
     row = rng.choice([16, 20, 24, 27])
     low, high = rng.choice([(row, 32), (row - 8, row), (0, 6)], p=[0.7, 0.25, 0.05])
-    return replace(walk, visible=_rows_within(low, high) <= MAX_HIDDEN)
+    return replace(walk, visible=rows_within(low, high) <= MAX_HIDDEN)
 
 
 def _distorted(people: People, rng: Generator) -> People:
@@ -110,7 +103,7 @@ def _distorted(people: People, rng: Generator) -> People:
     chances = DISGUISES * rng.uniform(0, 1.5) * np.array([1 + 0.5 * bool(v[1]) for v in VISITS])
     for person, visit in np.argwhere(rng.random(visits.shape[:2]) < chances):
         coat = rng.choice([0, 3, 5]), rng.choice([16, 20, 26], p=[0.3, 0.5, 0.2])
-        rows = _rows_within(*(coat if rng.random() < 0.9 else (rng.choice([16, 24]), 32)))
+        rows = rows_within(*(coat if rng.random() < 0.9 else (rng.choice([16, 24]), 32)))
         one, other = offsets[rng.choice(len(people), 2, replace=False), visit]
         change = 0.7 * (one - other) - 0.4 * persons[person, 0]
         visits[person, visit] += rng.uniform(0.55, 1.4) * np.sqrt(rows)[:, None] * change
