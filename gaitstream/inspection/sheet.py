@@ -13,6 +13,7 @@ from matplotlib.figure import Figure, SubFigure
 from gaitstream.gait.period import MIN_OVERLAP_S, WINDOW_S, difference_by_lag, legs_of
 from gaitstream.gait.walk import MAX_WALK_CYCLES, SIZE, Cycle
 from gaitstream.inspection.record import Record, Trail
+from gaitstream.recognition.description import describe
 from gaitstream.recognition.golden_ratio import CUTS, clothing_edge, clothing_type, subset_parts
 from gaitstream.vision.frame import Plane, Series
 from gaitstream.vision.silhouette import normalise, trajectory_of
@@ -70,9 +71,11 @@ def _draw_trail(row: SubFigure, trail: Trail) -> None:
     _picture(row.add_axes((0.005, 0.55, 0.56, 0.3), anchor="W"), np.hstack(_evenly(poses, POSES)))
     _draw_spread(row.add_axes((0.04, 0.15, 0.3, 0.35)), silhouettes, time_s, cycles)
     _draw_repeat(row.add_axes((0.385, 0.15, 0.18, 0.35)), silhouettes, time_s, cycles)
+    shins_hidden = trail.sighting is not None and describe(trail.sighting.walk).shins_hidden
     width = 0.42 / MAX_WALK_CYCLES
     for index, cycle in enumerate(cycles):
-        _draw_gei(row.add_axes((0.578 + index * width, 0.15, width - 0.004, 0.62)), cycle)
+        axes = row.add_axes((0.578 + index * width, 0.15, width - 0.004, 0.62))
+        _draw_gei(axes, cycle, shins_hidden)
 
 
 def _draw_spread(axes: Axes, silhouettes: Plane, time_s: Series, cycles: tuple[Cycle, ...]) -> None:
@@ -97,11 +100,11 @@ def _draw_repeat(axes: Axes, silhouettes: Plane, time_s: Series, cycles: tuple[C
     _label_axes(axes, "seconds apart; a dip is a repeat", "legs differ")
 
 
-def _draw_gei(axes: Axes, cycle: Cycle) -> None:
+def _draw_gei(axes: Axes, cycle: Cycle, shins_hidden: bool) -> None:
     gei = cycle.gei
     axes.imshow(gei, "gray", vmin=0, vmax=1, extent=(0, 1, 1, 0))
     axes.hlines(CUTS[1:-1], 0, 1, GOLD, linewidth=0.7)
-    edge = 0.0 if cycle.hidden is not None and cycle.hidden[-1].all() else clothing_edge(gei)
+    edge = 0.0 if shins_hidden else clothing_edge(gei)
     if edge:
         axes.hlines(edge, 0, 1, RED, linewidth=1.8)
     if cycle.hidden is not None:
