@@ -5,6 +5,10 @@ page was rearranged. VACUUM removes those, but writes the whole file twice, and 
 write meanwhile. This reads the file once, and writes only to bytes that hold no data, so it can
 be cut off at any point. The offsets are those of https://www.sqlite.org/fileformat2.html.
 
+Two kinds of unused byte are not looked for, as `secure_delete` has zeroed them: gaps of up to three
+bytes between cells, and the end of a long row's last page. So every connection that deletes from
+a gallery must have it on.
+
 It must run as a process of its own: closing a descriptor of a file drops all of the process's
 locks on that file, SQLite's too.
 """

@@ -2,6 +2,8 @@
 
 import random
 import re
+import subprocess
+import sys
 import threading
 from contextlib import closing
 
@@ -32,7 +34,9 @@ def deleted_words(gallery, home):
     return found - {word.encode() for (word,) in gallery.db.execute("SELECT word FROM notes")}
 
 
-@pytest.mark.parametrize("pragma", ["page_size = 4096", "page_size = 65536", "auto_vacuum = 2"])
+@pytest.mark.parametrize(  # The smallest pages give a free list of many trunk pages.
+    "pragma", ["page_size = 512", "page_size = 4096", "page_size = 65536", "auto_vacuum = 2"]
+)
 def test_deleted_rows_go_and_all_else_stays(gallery, home, pragma):
     for statement in ("PRAGMA journal_mode = DELETE", f"PRAGMA {pragma}", "VACUUM"):
         gallery.db.execute(statement)
@@ -71,6 +75,34 @@ def test_a_busy_writer_loses_nothing_and_writes_no_cached_page_back(gallery, hom
         writer.join()
     assert not deleted_words(gallery, home)
     assert gallery.value("SELECT count(*) FROM log") == len(written) > 0
+    assert gallery.value("PRAGMA integrity_check") == "ok"
+
+
+KILLED_MIDWAY = """
+import os, sys
+from gaitstream.gallery.free_space import wipe
+
+def write_half(file, zeros, start, write=os.pwrite, left=[20]):
+    write(file, zeros[: len(zeros) // 2], start)
+    left[0] -= 1
+    if not left[0]:
+        os._exit(9)
+
+os.pwrite = write_half
+wipe(sys.argv[1], 10, 10)
+"""
+
+
+def test_a_wipe_that_is_killed_harms_nothing_and_the_next_finishes_it(gallery, home):
+    churn(gallery.db, random.Random(4), 3000)
+    before = sorted(gallery.db.iterdump())
+    assert subprocess.run([sys.executable, "-c", KILLED_MIDWAY, gallery.path]).returncode == 9
+    with Gallery.open() as fresh:
+        assert sorted(fresh.db.iterdump()) == before
+        assert fresh.value("PRAGMA integrity_check") == "ok"
+    churn(gallery.db, random.Random(5), 500)  # From pages that it had cached before.
+    gallery.wipe_deleted()
+    assert not deleted_words(gallery, home)
     assert gallery.value("PRAGMA integrity_check") == "ok"
 
 
