@@ -8,6 +8,7 @@ from urllib.parse import quote
 import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from gaitstream.certificates import FAULT
 from gaitstream.frigate import certificate
 from gaitstream.settings.frigate import FrigateSettings
 
@@ -132,7 +133,7 @@ class Frigate:
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             reason = f"cannot reach Frigate: {str(error) or type(error).__name__}"
             step = "Check that it is running, and check frigate.url"
-            if certificate.FAULT in reason:
+            if FAULT in reason:
                 reason, step = certificate.explain_refusal(self._settings, TIMEOUT_S)
             raise FrigateError(reason, step) from None
 

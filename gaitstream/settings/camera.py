@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
+from gaitstream.settings.fingerprint import Fingerprint
 from gaitstream.settings.lines import Line
 from gaitstream.settings.link import checked_link
 from gaitstream.settings.section import Section
@@ -124,8 +125,11 @@ class CameraSettings(ViewOptions):
     password_file: Path | None = Field(
         default=None, description="The file that holds the password."
     )
+    fingerprint: Fingerprint | None = Field(
+        default=None, description="Trust only the TLS certificate with this SHA-256 fingerprint."
+    )
     ca_file: Path | None = Field(
-        default=None, description="Check its TLS certificate against this authority, or itself."
+        default=None, description="Trust this certificate authority instead of the system's."
     )
     link: Annotated[str, AfterValidator(checked_link)] | None = Field(
         default=None,

@@ -1,12 +1,12 @@
 """Settings of the connection to Frigate."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
+from gaitstream.settings.fingerprint import Fingerprint
 from gaitstream.settings.section import Section
 from gaitstream.settings.sinks import as_list
 
@@ -23,14 +23,6 @@ def _web_address(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/api')}"
 
 
-def _sha256(text: str) -> str:
-    """Take a fingerprint as a browser or OpenSSL shows it."""
-    digits = re.sub(r".*=|[:\s]", "", text).lower()
-    if not re.fullmatch("[0-9a-f]{64}", digits):
-        raise ValueError("should be a SHA-256 fingerprint, which has 64 hexadecimal digits")
-    return digits
-
-
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
@@ -40,7 +32,7 @@ class FrigateSettings(Section):
     )
     username: str | None = Field(default=None, description="A user there. Labels need an admin.")
     password: SecretStr | None = Field(default=None, description="That user's password.")
-    fingerprint: Annotated[str, AfterValidator(_sha256)] | None = Field(
+    fingerprint: Fingerprint | None = Field(
         default=None, description="Trust only the TLS certificate with this SHA-256 fingerprint."
     )
     ca_file: Path | None = Field(

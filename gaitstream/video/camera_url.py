@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote
 from gaitstream.errors import SetupError
 
 SCHEMES = ("rtsp", "rtsps", "http", "https")
+TLS_PORTS = {"rtsps": 322, "https": 443}
+"""The schemes that are encrypted, and their usual ports."""
 MAX_LOGIN_BYTES = 127
 """FFmpeg silently cuts a longer `user:password` short."""
 

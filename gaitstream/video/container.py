@@ -4,7 +4,7 @@ import errno
 import os
 import sys
 from contextlib import suppress
-from pathlib import Path
+from ssl import SSLError
 from typing import Any
 
 import av
@@ -14,6 +14,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from gaitstream.errors import SourceError
+from gaitstream.video import tls
 from gaitstream.video.camera_url import CameraUrl
 from gaitstream.video.reading import MAX_PIXELS, TOO_LARGE
 from gaitstream.video.source import Source
@@ -48,6 +49,7 @@ _LIVE_CAUSES: dict[type[Exception], str] = {
     av.error.InvalidDataError: "it does not answer with video",
     av.error.ArgumentError: "it does not answer with video in a supported format",
     av.error.EOFError: "it hung up",
+    SSLError: "it does not answer with TLS 1.2 or later",
 }
 _FILE_CAUSES: dict[type[Exception], str] = {
     av.error.InvalidDataError: "it is not a video, or is cut short before its index",
@@ -65,8 +67,9 @@ def open_container(source: Source, hardware: str | None) -> tuple[InputContainer
         why = cause(error, live=source.kind == "live")
         if hardware and hardware not in (devices := decoding_devices()):
             why = f"this build of PyAV decodes only on: {', '.join(['the CPU', *devices])}"
-        if source.ca_file and getattr(error, "errno", None) == errno.EIO:  # All that FFmpeg says.
-            why = "its certificate does not match its ca_file or its host name"
+        # EIO is all that FFmpeg says of a certificate that it refuses.
+        if isinstance(error, SSLError) or getattr(error, "errno", None) == errno.EIO:
+            why = tls.explain_refusal(source, OPEN_TIMEOUT_S) or why
         raise SourceError(source, PHOTO if _is_picture(source) else why + hint) from None
     stream = container.streams.best("video")
     if not isinstance(stream, VideoStream):
@@ -106,7 +109,11 @@ def cause(error: Exception, live: bool = False) -> str:
 def _open(source: Source, hardware: HWAccel | None) -> InputContainer:
     location = source.location
     if isinstance(location, CameraUrl):
-        return _open_network(location, source.ca_file, hardware)
+        checked = tls.checking_options(source.ca_file)  # Even plain HTTP may redirect to HTTPS.
+        if source.fingerprint is None:
+            return _open_network(location, checked, hardware)
+        with tls.tunnel(location, source.fingerprint, OPEN_TIMEOUT_S) as (near, tunnelled):
+            return _open_network(near, checked | tunnelled, hardware)
     if source.kind == "live" and sys.platform == "darwin":
         return _open_url(location, {"framerate": "30"}, hardware, "avfoundation")
     if source.kind == "live":
@@ -119,18 +126,15 @@ def _open(source: Source, hardware: HWAccel | None) -> InputContainer:
 
 
 def _open_network(
-    camera: CameraUrl, ca_file: Path | None, hardware: HWAccel | None
+    camera: CameraUrl, tls_options: dict[str, str], hardware: HWAccel | None
 ) -> InputContainer:
     options = {
         "protocol_whitelist": "tcp,tls,http,https,rtp",
         "format_whitelist": f"{FORMATS},rtsp",
         "fpsprobesize": "0",
         "analyzeduration": str(LIVE_PROBE_US),
-        # FFmpeg's own default changed in version 9. Nearly every camera signs its own certificate.
-        "tls_verify": "1" if ca_file else "0",
+        **tls_options,
     }
-    if ca_file:
-        options["ca_file"] = str(ca_file)
     if camera.scheme.startswith("rtsp"):
         options |= {"rtsp_transport": "tcp", "allowed_media_types": "video"}
     *likelier, last = camera.urls()

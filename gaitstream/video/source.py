@@ -14,7 +14,7 @@ from gaitstream.errors import SetupError
 from gaitstream.settings.camera import CameraSettings, ViewOptions
 from gaitstream.settings.root import Settings
 from gaitstream.text import printable
-from gaitstream.video.camera_url import CameraUrl, is_url, parse_url
+from gaitstream.video.camera_url import TLS_PORTS, CameraUrl, is_url, parse_url
 
 FILE_CAMERA = "file"
 """The camera name of a file or folder that is not a configured camera."""
@@ -35,7 +35,9 @@ class Source:
     following: tuple["Source", ...] = ()
     """Files that carry this one on, and are read with it as one feed."""
     ca_file: Path | None = None
-    """What to check a camera's TLS certificate against. With none, it is not checked."""
+    """The authority of a camera's TLS certificate, in place of the system's."""
+    fingerprint: str | None = None
+    """That of the only certificate to trust, in place of any authority."""
 
     @property
     def input(self) -> str | None:
@@ -146,16 +148,19 @@ def _configured(name: str, camera: CameraSettings) -> Source:
         if not is_url(text):
             return replace(_local(text, options), camera=name)
         address = parse_url(text, camera.username, _password(camera))
-        return Source(name, "live", address, options, ca_file=_ca_file(camera, address))
+        if (camera.ca_file or camera.fingerprint) and address.scheme not in TLS_PORTS:
+            key = "ca_file" if camera.ca_file else "fingerprint"
+            raise SetupError(
+                f"It has a {key}, so its source should start with rtsps:// or https://."
+            )
+        return Source(name, "live", address, options, (), _ca_file(camera), camera.fingerprint)
     except SetupError as error:
         raise SetupError(f"cameras.{name}: {error}") from None
 
 
-def _ca_file(camera: CameraSettings, address: CameraUrl) -> Path | None:
+def _ca_file(camera: CameraSettings) -> Path | None:
     if camera.ca_file is None:
         return None
-    if address.scheme not in ("rtsps", "https"):
-        raise SetupError("It has a ca_file, so its source should start with rtsps:// or https://.")
     path = camera.ca_file.expanduser()
     try:
         ssl.create_default_context(cafile=path)

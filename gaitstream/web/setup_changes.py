@@ -51,6 +51,8 @@ def camera_fields(change: CameraChange, old: CameraSettings | None) -> Fields:
         moved = before is None or (before.scheme, before.host) != (address.scheme, address.host)
         if moved or any(address.passwords):
             fields |= {key: fields.get(key) for key in PASSWORDS}
+        if moved:
+            fields.setdefault("fingerprint", None)
         if address.user and not fields.get("username"):
             fields["username"] = None
         elif before and not moved and not address.user and not _has_password(old):

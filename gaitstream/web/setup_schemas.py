@@ -20,6 +20,7 @@ class Camera(Answer):
     ignore: list[Polygon]
     lines: dict[str, Line]
     link: str | None
+    fingerprint: str | None
 
 
 class Sink(Answer):
@@ -75,6 +76,8 @@ class CameraChange(Login):
     ignore: list[Any] | None = None
     lines: dict[str, Any] | None = None
     link: str | None = None
+    fingerprint: str | None = None
+    """Of its TLS certificate. A stored one is dropped when the host changes."""
 
 
 class MqttChange(Login):

@@ -1,5 +1,6 @@
 """Cameras and sinks from the dashboard, with the config file as the one record."""
 
+import re
 import subprocess
 
 import pytest
@@ -11,8 +12,10 @@ from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.video.source import source_from
 from gaitstream.web.token import api_token, dashboard_address, dashboard_link
 from tests.support import made
+from tests.support.certificates import self_signed
 from tests.support.command import running
 from tests.support.needs import free_port, program, wait_for
+from tests.video import servers
 from tests.web import rig
 from tests.web.rig import expect_picture, go, press
 
@@ -57,6 +60,18 @@ def test_the_api_takes_only_urls_and_gives_no_password(api, home, clip, receiver
     for gone in (route, "/api/setup/mqtt", "/api/setup/webhooks/log"):
         now = api.delete(gone).json()
     assert (now["cameras"], now["mqtt"], now["webhooks"]) == ([], None, [])
+
+
+def test_a_self_signed_camera_is_trusted_by_the_fingerprint_that_its_test_shows(api, tmp_path):
+    route, tls = "/api/setup/cameras/door", self_signed(tmp_path / "camera").server_context
+    with servers.serving(servers.mjpeg([SCENE.frame(0)] * 25, 25), tls) as server:
+        api.put(route, json={"url": f"https://{server.host}/"})
+        refused = api.post("/api/setup/test-camera", json={"name": "door"})
+        shown = re.search("[0-9a-f]{64}", refused.text)[0]
+        assert api.put(route, json={"fingerprint": shown}).json()["cameras"][0]["fingerprint"]
+        assert api.post("/api/setup/test-camera", json={"name": "door"}).json()["width"] == 400
+    moved = api.put(route, json={"url": f"rtsp://{server.host}/"})
+    assert moved.json()["cameras"][0]["fingerprint"] is None
 
 
 @pytest.fixture

@@ -78,6 +78,7 @@ export function editCamera(camera) {
       h(
         "div.stack",
         field("Turn the picture", input("rotation", camera?.rotation, { type: "number", min: 0, max: 270, step: 90 }), "In degrees, clockwise."),
+        field("Certificate fingerprint", input("fingerprint", camera?.fingerprint), "For an rtsps:// or https:// camera that signs its own certificate. Test shows it."),
         field("Link to your recorder", input("link", camera?.link, { placeholder: "https://nvr/{camera}?at={start}" }), "Walks link here. {start} and {end} become Unix times."),
       ),
     ),
