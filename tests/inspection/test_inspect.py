@@ -44,7 +44,8 @@ def test_it_writes_a_sheet_a_video_and_a_report(clip, tmp_path):
     assert (walk["direction"], report["width"], report["fps"]) == ("left", 480, 25)
     assert walk["period_s"] == pytest.approx(Person().period_s, rel=0.05)
     assert report["advice"] == ["The placement is good."]
-    assert result.stderr == "Wrote inspect.png and seen.mp4\n"
+    told = [line for line in result.stderr.splitlines() if not line.endswith("%")]  # If it is slow.
+    assert told == ["Wrote inspect.png and seen.mp4"]
     blue, green, red = cv2.split(cv2.imread(str(tmp_path / "inspect.png")).astype(int))
     assert ((red > 200) & (green > 150) & (blue < 90)).sum() > 500  # The golden-ratio lines.
     with av.open(str(tmp_path / "seen.mp4")) as container:
