@@ -1,7 +1,5 @@
 """The `gaitstream` command: finds the subcommand, and turns errors into one line."""
 
-import atexit
-import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -10,6 +8,7 @@ import click
 
 from gaitstream import __version__
 from gaitstream.cli.common import config_option
+from gaitstream.collector import spare_the_start
 from gaitstream.errors import GaitstreamError, report
 
 COMMANDS = {
@@ -69,4 +68,4 @@ def main() -> None:
     """Tell who just walked past a fixed camera, from their gait."""
     for variable in THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
-    atexit.register(gc.freeze)  # Spares the exit a last search of every module for garbage.
+    spare_the_start()

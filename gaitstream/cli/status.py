@@ -1,6 +1,5 @@
 """`gaitstream status` and `gaitstream replay`."""
 
-import gc
 import json
 import sys
 
@@ -27,8 +26,6 @@ def status(as_json: bool, prometheus: bool, role: str | None) -> None:
     """
     if as_json and prometheus:
         raise click.UsageError("Choose --json or --prometheus, not both.")
-    # Its time is nearly all imports, and a quarter of that would go to collecting garbage.
-    gc.disable()
     from gaitstream.bus.connection import connect, errors_as_one_line
     from gaitstream.cli.status_text import status_lines
     from gaitstream.workers.health import check_health, only_local

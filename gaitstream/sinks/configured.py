@@ -1,13 +1,18 @@
 """The sinks that the settings ask for. A sink's name is also that of its consumer group."""
 
+from __future__ import annotations
+
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from gaitstream.errors import InputError, SetupError
 from gaitstream.settings.root import Settings
-from gaitstream.sinks.frigate import FrigateSink
 from gaitstream.sinks.mqtt import Mqtt, Statuses
 from gaitstream.sinks.sink import SinkError
-from gaitstream.sinks.webhook import Webhook
+
+if TYPE_CHECKING:  # A site that has neither is spared the import of httpx.
+    from gaitstream.sinks.frigate import FrigateSink
+    from gaitstream.sinks.webhook import Webhook
 
 
 def sink_named(
@@ -19,7 +24,11 @@ def sink_named(
         if name == "mqtt":
             return Mqtt(settings, statuses)
         if name == "frigate" and settings.frigate:
+            from gaitstream.sinks.frigate import FrigateSink
+
             return FrigateSink(settings.frigate, service=statuses is not None)
+        from gaitstream.sinks.webhook import Webhook
+
         return Webhook(settings.webhooks[name.removeprefix("webhook:")])
     except OSError as error:
         raise SetupError(f"Cannot use {section}.ca_file: {error}.") from None

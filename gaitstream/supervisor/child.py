@@ -1,4 +1,4 @@
-"""The entry point of `run`'s children.
+"""How `run`'s children are started, and what they do.
 
 A child's job arrives as a line of JSON on standard input, so no password is on its command line.
 It prints an empty line each second, so that its parent can tell when it has frozen.
@@ -58,7 +58,7 @@ def start_worker(
         "part": part,
         "origins": settings.origins,
     }
-    command = [sys.executable, "-P", "-m", __name__, "worker", role]
+    command = [sys.executable, "-P", "-m", "gaitstream.supervisor", "worker", role]
     return Child(
         f"The {role} worker",
         command,
@@ -140,7 +140,7 @@ def _connect(settings: Settings, stop: threading.Event) -> Bus | None:
                 return None
 
 
-def _main() -> int:
+def main() -> int:
     stop = stop_on_signals()
     with open(0, "rb", buffering=0, closefd=False) as pipe:  # Reads no further than the line.
         line = pipe.readline()
@@ -154,7 +154,3 @@ def _main() -> int:
     except GaitstreamError as error:
         report(error)
         return error.exit_status
-
-
-if __name__ == "__main__":
-    sys.exit(_main())
