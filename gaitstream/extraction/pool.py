@@ -5,13 +5,14 @@ import os
 import signal
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
 
+from gaitstream.collector import spare_the_start
 from gaitstream.errors import SourceError
 from gaitstream.extraction.extractor import Report
 from gaitstream.extraction.pipeline import by_frame
@@ -44,9 +45,6 @@ Batches = Generator[tuple[int, Batch], None, None]
 
 
 class _Job:
-    current: "_Job"
-    """The one that this process of a pool is working on."""
-
     def __init__(self, source: Source, settings: Settings) -> None:
         self._stop, self._tally = threading.Event(), Tally()
         self._steps = by_frame(source, settings, self._stop, self._tally)
@@ -79,48 +77,76 @@ def batches_in_turn(
 def batches_from_pool(
     sources: Sequence[Source], settings: Settings, stop: threading.Event, size: int
 ) -> Batches:
-    """Extract on `size` processes. Each is its own executor, so a crash costs only one file."""
-    waiting, idle = deque(enumerate(sources)), list[ProcessPoolExecutor]()
-    running: dict[Future[Batch], tuple[int, ProcessPoolExecutor]] = {}
+    """Extract on `size` processes. A crash costs only the file that its process was reading."""
+    waiting, idle = deque(enumerate(sources)), list[_Process]()
+    running: dict[object, tuple[int, _Process]] = {}
     with ExitStack() as stack:
         while running or (waiting and not stop.is_set()):
             while waiting and len(running) < size and not stop.is_set():
-                pool = idle.pop() if idle else stack.enter_context(_executor())
+                process = idle.pop() if idle else stack.enter_context(closing(_Process()))
                 index, source = waiting.popleft()
-                running[_submit(pool, False, (source, settings))] = index, pool
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                index, pool = running.pop(future)
-                if isinstance(future.exception(), BrokenProcessPool):
+                process.ask(False, (source, settings))
+                running[process.pipe] = index, process
+            for pipe in wait([process.pipe for _, process in running.values()]):
+                index, process = running.pop(pipe)
+                if (batch := process.answer()) is None:
                     error = SourceError(sources[index], "its process ended early")
-                    yield index, Batch([], 1.0, Finished(Tally(), error))
-                    continue
-                if future.result().end:
-                    idle.append(pool)
+                    batch = Batch([], 1.0, Finished(Tally(), error))
+                elif batch.end:
+                    idle.append(process)
                 else:
-                    running[_submit(pool, stop.is_set())] = index, pool
-                yield index, future.result()
+                    process.ask(stop.is_set())
+                    running[pipe] = index, process
+                yield index, batch
 
 
-def _executor() -> ProcessPoolExecutor:
-    # The caller may have threads, so never fork.
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
+class _Process:
+    """Works on one job at a time, over a pipe of its own.
+
+    A ProcessPoolExecutor would wait for ever for the rest of an answer whose writer was killed.
+    """
+
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")  # The caller may have threads: never fork.
+        self.pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        with far_end:
+            self._process.start()
+
+    def ask(self, stop: bool, begin: tuple[Source, Settings] | None = None) -> None:
+        with suppress(OSError):  # It has died, which `answer` will show.
+            self.pipe.send((stop, begin))
+
+    def answer(self) -> Batch | None:
+        """Return the next batch, or None if the process has died."""
+        try:
+            answer: Batch | Exception = self.pipe.recv()
+        except (EOFError, OSError):
+            return None
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def close(self) -> None:
+        self.pipe.close()
+        self._process.kill()  # It has nothing to save.
+        self._process.join()
 
 
-def _submit(
-    pool: ProcessPoolExecutor, stop: bool, begin: tuple[Source, Settings] | None = None
-) -> Future[Batch]:
-    try:
-        return pool.submit(_advance, stop, begin)
-    except BrokenProcessPool as error:  # It died between two batches.
-        failed = Future[Batch]()
-        failed.set_exception(error)
-        return failed
-
-
-def _advance(stop: bool, begin: tuple[Source, Settings] | None) -> Batch:
-    if begin:
-        _Job.current = _Job(*begin)
-    return _Job.current.advance(stop)
+def _serve(pipe: "Connection[object, tuple[bool, tuple[Source, Settings] | None]]") -> None:
+    _follow_parent()
+    with suppress(EOFError, OSError):  # The parent has gone.
+        while True:
+            stop, begin = pipe.recv()
+            answer: Batch | Exception
+            try:
+                if begin:
+                    job = _Job(*begin)
+                answer = job.advance(stop)
+            except Exception as error:
+                error.add_note(traceback.format_exc())
+                answer = error
+            pipe.send(answer)
 
 
 def _follow_parent() -> None:
@@ -131,5 +157,6 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    spare_the_start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()

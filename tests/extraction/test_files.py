@@ -1,15 +1,17 @@
 """Several files at once."""
 
 import multiprocessing
+import os
 import shutil
 import threading
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from gaitstream.extraction import files
 from gaitstream.extraction.files import extract_files, stream_files
-from gaitstream.extraction.pool import Finished
+from gaitstream.extraction.pool import Finished, _Process
 from gaitstream.gait.miss import Miss
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import sources_from
@@ -49,6 +51,23 @@ def test_a_process_that_dies_costs_only_its_own_file(pooled):
     assert sorted(errors) == [0, 1, 2, 3]
     assert "its process ended" in str(errors[0] or errors[1])
     assert errors[2] is errors[3] is None
+
+
+def test_an_answer_that_is_cut_off_is_a_death_and_not_a_wait():
+    with closing(_Process()) as process:
+        multiprocessing.active_children()[0].kill()
+        assert process.answer() is None
+        process.pipe, far_end = multiprocessing.Pipe()
+        with far_end:
+            os.write(far_end.fileno(), (1000).to_bytes(4) + b"The first of a thousand bytes")
+        assert process.answer() is None
+
+
+def test_a_fault_in_a_process_is_raised_with_its_traceback():
+    with closing(_Process()) as process:
+        process.ask(False, (None, Settings()))
+        with pytest.raises(AttributeError, match="in by_frame"):
+            process.answer()
 
 
 def test_stopping_ends_every_track_and_starts_no_more_files(pooled):
