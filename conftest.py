@@ -17,9 +17,11 @@ settings.load_profile("quick")
 
 collect_ignore = ["tests/support/home_assistant_core.py"]  # It runs in Home Assistant's Python.
 pytest_plugins = [
+    "tests.support.once",  # Before those that import it.
     "tests.support.brokers",
     "tests.support.delivery",
     "tests.support.galleries",
+    "tests.support.long_first",
     "tests.support.redis_server",
     "tests.support.rtsp",
     "tests.support.sinks",

@@ -1,5 +1,7 @@
 """Real people in real video, through a real Redis."""
 
+import pytest
+
 from tests.support.command import ended, gaitstream
 from tests.support.needs import data_set
 
@@ -9,6 +11,7 @@ def verdicts(stdout):
     return sorted(([walk[fact] for fact in facts] for walk in ended(stdout)), key=lambda v: v[:2])
 
 
+@pytest.mark.long
 def test_kth_through_the_pool_and_through_identify(tmp_path, redis_url):
     kth = data_set("kth")
     for clip in kth.glob("*0[1-6]/d1-[12].mp4"):

@@ -9,7 +9,7 @@ from gaitstream.enrolment.models import current_model
 from gaitstream.gallery import cameras, history, people, silhouettes
 from gaitstream.recognition.second_look import look_again
 from tests.support import day, made, timeline
-from tests.support.needs import data_set
+from tests.support.real_walks import kth_corpus
 
 
 def test_a_day_of_fifty_unknown_generated_walks_takes_at_most_ten_answers(gallery, settings):
@@ -57,7 +57,7 @@ def test_a_no_about_one_walk_keeps_its_set_from_speaking_for_that_person(gallery
 
 def test_on_kth_a_label_names_more_walks_and_few_wrongly(settings, tmp_path):
     days = ["d4"]
-    walks = timeline.read_walks(data_set("kth"), settings, days)
+    walks = timeline.longest_walks(kth_corpus())
     lives = (
         timeline.live_through(walks, settings, tmp_path / str(n), n, days=days) for n in range(4)
     )

@@ -1,22 +1,26 @@
 """Fails if the named rates on real people fall. The floors lie a little under what is measured."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from gaitstream.cli.main import main
+from gaitstream.evaluation import report
 from gaitstream.evaluation.casia import casia_a, casia_b
 from gaitstream.evaluation.corpus import Corpus, Tracks
 from gaitstream.evaluation.datasets import Recording
 from gaitstream.evaluation.figures import closed_set_figures, condition_figures
 from gaitstream.evaluation.outcomes import judge_trials
 from gaitstream.evaluation.protocols import condition_trials
-from gaitstream.extraction.silhouettes import walks_from_masks
-from gaitstream.gait.packing import pack_walk
 from gaitstream.settings.recognition import RecognitionSettings
-from tests.support.command import gaitstream
 from tests.support.needs import data_set
+from tests.support.real_walks import casia_takes, casia_walks, kth_corpus
+
+pytestmark = pytest.mark.long
 
 KTH = {
     "same recording": 90,
@@ -48,16 +52,16 @@ ACROSS = (65, 44, 21, 73, 54, 36)
 
 
 def corpus_of(data, keep):
-    """Read the archives straight away: as folders of PNG files they take minutes."""
+    found = [
+        (person, name, packed)
+        for name in filter(keep, casia_takes(data))
+        for person, packed in casia_walks(data, name).items()
+    ]
     corpus = Corpus()
-    for path in sorted(data_set(data).glob("*.npz")):
-        with np.load(path) as archive:
-            for name in filter(keep, archive):
-                take, view = name.split("/") if "/" in name else name.split("_")[::-1]
-                walks = walks_from_masks(np.unpackbits(archive[name], axis=1))
-                packed = tuple(map(pack_walk, sorted(walks, key=lambda walk: -len(walk.cycles))))
-                walk = Recording(path.stem, name, Path(path.stem, name), "", view, take)
-                corpus.tracks[walk] = Tracks(packed, alone=True)
+    for person, name, packed in sorted(found, key=lambda one: one[0]):
+        take, view = name.split("/") if "/" in name else name.split("_")[::-1]
+        walk = Recording(person, name, Path(person, name), "", view, take)
+        corpus.tracks[walk] = Tracks(packed, alone=True)
     return corpus
 
 
@@ -66,11 +70,17 @@ def judged(trials, corpus):
 
 
 def evaluated(folder, tmp_path):
-    result = gaitstream("evaluate", folder, "--json", "--out", tmp_path)
+    result = CliRunner().invoke(main, ["evaluate", str(folder), "--json", "--out", str(tmp_path)])
+    assert result.exit_code == 0, result.output
     return json.loads(result.stdout)["results"][0]
 
 
-def test_kth(tmp_path):
+def test_kth(tmp_path, monkeypatch):
+    def extracted_once(recordings, *_):
+        tracks = {one.path: found for one, found in kth_corpus().tracks.items()}
+        return replace(kth_corpus(), tracks={one: tracks[one.path] for one in recordings})
+
+    monkeypatch.setattr(report, "extract_corpus", extracted_once)
     result = evaluated(data_set("kth"), tmp_path)
     assert {row["name"] for row in result["conditions"]} == set(KTH)
     for row in result["conditions"]:

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from gaitstream.extraction.pipeline import extract
-from gaitstream.extraction.silhouettes import walks_from_masks
 from gaitstream.gait import tracklet
 from gaitstream.gait.walk import SIZE
 from gaitstream.settings.root import Settings
@@ -15,6 +14,7 @@ from gaitstream.video.source import source_from
 from gaitstream.vision import boxes
 from tests.extraction.walks import finals
 from tests.support.needs import data_set
+from tests.support.real_walks import casia_takes, casia_walks
 
 PETS_FPS = 7
 VISITS_S = {
@@ -124,9 +124,6 @@ def test_everyone_who_comes_and_goes_has_a_report_of_their_own(clip):
 
 
 def test_each_casia_a_recording_is_one_walk():
-    counts = [
-        len(walks_from_masks(np.unpackbits(packed, axis=1)))
-        for path in sorted(data_set("casia-a").glob("*.npz"))
-        for packed in np.load(path).values()
-    ]
+    takes = (casia_walks("casia-a", take) for take in casia_takes("casia-a"))
+    counts = [len(walks) for take in takes for walks in take.values()]
     assert set(counts) == {1}

@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 import pytest
 
-from gaitstream.extraction.silhouettes import walks_from_masks
+from gaitstream.gait.packing import unpack_walk
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.verdict import EnrolledWalk
 from tests.recognition.walkers import fit, names
-from tests.support.needs import data_set
+from tests.support.real_walks import casia_walks
 
 ENROLLED = ("nm-01", "nm-02", "nm-03", "nm-04")
 NORMAL, BAG, COAT = ("nm-05", "nm-06"), ("bg-01", "bg-02"), ("cl-01", "cl-02")
@@ -19,13 +19,8 @@ NORMAL, BAG, COAT = ("nm-05", "nm-06"), ("bg-01", "bg-02"), ("cl-01", "cl-02")
 @cache
 def take(data, name):
     """Return one take of everyone who has it. An unusable one is None."""
-    walks = {}
-    for path in sorted(data_set(data).glob("*.npz")):
-        with np.load(path) as archive:
-            if name in archive:
-                found = walks_from_masks(np.unpackbits(archive[name], axis=1))
-                walks[path.stem] = max(found, key=lambda walk: len(walk.cycles), default=None)
-    return walks
+    found = casia_walks(data, name).items()
+    return {person: unpack_walk(walks[0]) if walks else None for person, walks in found}
 
 
 def b(takes, view="090"):

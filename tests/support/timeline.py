@@ -6,10 +6,11 @@ from collections import Counter
 from gaitstream.enrolment import answers
 from gaitstream.enrolment.changes import Offer, enrol
 from gaitstream.enrolment.models import current_model
-from gaitstream.extraction.files import extract_files
+from gaitstream.evaluation.corpus import extract_corpus
+from gaitstream.evaluation.datasets import find_data_set
+from gaitstream.gait.packing import unpack_walk
 from gaitstream.gallery import history, people, review, silhouettes
 from gaitstream.gallery.store import Gallery
-from gaitstream.video.source import source_from
 from gaitstream.workers.verdicts import judge
 from tests.support import made
 
@@ -17,18 +18,17 @@ DAYS = {"d3": "other clothes", "d4": "indoors", "d2": "diagonal"}
 ENROLLED_FROM = ("d1-1", "d1-2", "d1-3")
 
 
-def read_walks(kth, settings, days=DAYS):
+def read_walks(kth, settings):
+    recordings = find_data_set(kth).recordings
+    return longest_walks(extract_corpus(recordings, settings, lambda _: None))
+
+
+def longest_walks(corpus):
     """Map each (person, clip) to its longest walk."""
-    clips = [
-        one
-        for one in sorted(kth.glob("*/*.mp4"))
-        if one.stem[:2] in days or one.stem in ENROLLED_FROM
-    ]
-    found = extract_files([source_from(str(clip), settings) for clip in clips], settings)
     return {
-        (clip.parent.name, clip.stem): max(ended, key=lambda one: one.cycles).walk
-        for clip, result in zip(clips, found, strict=True)
-        if (ended := [one for one in result.sightings if one.last])
+        (one.person, one.path.stem): unpack_walk(tracks.walks[0])
+        for one, tracks in sorted(corpus.tracks.items(), key=lambda pair: pair[0].path)
+        if tracks.walks
     }
 
 

@@ -5,13 +5,14 @@ from sklearn.decomposition import PCA
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from gaitstream.extraction.silhouettes import walks_from_masks
+from gaitstream.gait.packing import unpack_walk
 from gaitstream.gait.walk import Cycle, Walk
 from gaitstream.recognition.papers import guo, liang
 from gaitstream.recognition.papers.elm import ELM, LCELM, LCPSOELM
 from gaitstream.recognition.papers.gabor import GaborBank
 from gaitstream.recognition.papers.matrices import ColumnNeighbour, TwoDPCA
 from tests.support.needs import data_set
+from tests.support.real_walks import casia_takes, casia_walks
 
 METHODS = pytest.mark.parametrize("method", [liang, guo], ids=["golden-ratio", "gabor-elm"])
 
@@ -84,12 +85,15 @@ def test_identical_walks_fit_the_same_way_twice(method):
 @pytest.fixture(scope="module")
 def casia():
     """Return the images and people of some side-view walks of CASIA-B's first 73 people."""
-    found = []
-    for archive in sorted(data_set("casia-b").glob("*.npz"))[:73]:
-        with np.load(archive) as walks:
-            for name in (name for name in walks if name.endswith("/090")):
-                masks = np.unpackbits(walks[name], axis=1)
-                found += [(name[:5], archive.stem, one.gei) for one in walks_from_masks(masks)]
+    first = [path.stem for path in sorted(data_set("casia-b").glob("*.npz"))[:73]]
+    side = [name for name in casia_takes("casia-b") if name.endswith("/090")]
+    takes = {name[:5]: casia_walks("casia-b", name) for name in side}
+    found = [
+        (take, person, unpack_walk(packed).gei)
+        for person in first
+        for take, walks in takes.items()
+        for packed in walks.get(person, ())
+    ]
 
     def pick(*takes):
         _, people, geis = zip(*(one for one in found if one[0] in takes), strict=True)
