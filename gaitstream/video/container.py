@@ -3,6 +3,8 @@
 import errno
 import os
 import sys
+import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from ssl import SSLError
 from typing import Any
@@ -38,6 +40,9 @@ PHOTO = "it is a photo, and a gait needs a video of someone walking"
 
 _ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 """PyAV 18, the last for Python 3.11, refuses metadata that is not UTF-8 unless told not to."""
+
+# Which of a camera's options apply is known only once it has answered, or redirected.
+warnings.filterwarnings("ignore", "The demuxer did not use", module=__name__)
 
 _LIVE_CAUSES: dict[type[Exception], str] = {
     av.error.HTTPUnauthorizedError: "it refused the user name or password",
@@ -84,6 +89,12 @@ def open_container(source: Source, hardware: str | None) -> tuple[InputContainer
         return container, stream
     container.close()
     raise SourceError(source, problem)
+
+
+def demuxed(container: InputContainer, *streams: VideoStream) -> "Iterator[av.Packet[Any]]":
+    """Yield the packets of these streams, or with none, of all."""
+    with suppress(IndexError):  # From PyAV after the last one, if a stream has appeared on the way.
+        yield from container.demux(*streams)
 
 
 def decoding_devices() -> list[str]:

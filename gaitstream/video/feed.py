@@ -11,7 +11,7 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from gaitstream.video.container import SILENCE_S, cause
+from gaitstream.video.container import SILENCE_S, cause, demuxed
 from gaitstream.video.packets import JUDGED_PACKETS, Chunk, display_stamp, is_plausible
 from gaitstream.video.reading import Reading
 
@@ -111,7 +111,7 @@ class Feed:
         self, container: InputContainer, stream: VideoStream
     ) -> Iterator[tuple[float, Chunk]]:
         tick_s = float(stream.time_base or 0)
-        for packet in container.demux():  # All streams, or sound alone would keep it here for ever.
+        for packet in demuxed(container):  # All, or sound alone would keep it here for ever.
             if self._closed:
                 return
             if packet.size and packet.stream_index == stream.index:

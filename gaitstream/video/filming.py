@@ -12,7 +12,7 @@ import av
 from gaitstream.errors import SourceError
 from gaitstream.events import Recording
 from gaitstream.settings.camera import USUAL_FPS
-from gaitstream.video.container import open_container
+from gaitstream.video.container import demuxed, open_container
 from gaitstream.video.dated_names import dated_name
 from gaitstream.video.folder import is_image
 from gaitstream.video.source import Source
@@ -96,7 +96,9 @@ def _header(source: Source, fps: float | None) -> _Header:
         if container.duration and not fps:
             length_s = container.duration / av.time_base
         else:
-            frames = stream.frames or sum(bool(packet.size) for packet in container.demux(stream))
+            frames = stream.frames or sum(
+                bool(packet.size) for packet in demuxed(container, stream)
+            )
             length_s = frames / (fps or float(stream.guessed_rate or USUAL_FPS))
         length = timedelta(seconds=length_s)
         tags = {key.lower(): text for key, text in (stream.metadata | container.metadata).items()}

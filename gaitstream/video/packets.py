@@ -10,6 +10,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from gaitstream.settings.camera import USUAL_FPS
+from gaitstream.video.container import demuxed
 from gaitstream.video.reading import Reading
 from gaitstream.vision.frame import Frame
 
@@ -104,14 +105,14 @@ class FilePackets:
     def _demux(self) -> "Iterator[av.Packet[VideoStream]]":
         size, stated_s, end_s = self._container.size, self._stated_length_s(), 0.0
         try:
-            for packet in self._container.demux():
+            for packet in demuxed(self._container):
                 if packet.pts is not None:  # Of any stream: the sound may outlast the picture.
                     ticks = packet.pts + (packet.duration or 0)
                     end_s = max(end_s, ticks * float(packet.time_base))
                 if packet.size and packet.stream_index == self._stream.index:
                     if size and packet.pos:
                         self._reading.done = packet.pos / size
-                    yield packet  # type: ignore[misc]
+                    yield packet
         except av.FFmpegError as error:
             self.fault = f"reading stopped at {end_s - self._start_s:.1f} s ({error.strerror})"
         if end_s < stated_s - SHORTFALL_S:

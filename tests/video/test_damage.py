@@ -4,6 +4,7 @@ import os
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -172,6 +173,25 @@ def test_random_damage_raises_nothing_but_input_errors(tmp_path, name):
         damaged.tofile(tmp_path / name)
         errors.append(extracted(tmp_path / name).error)
     assert any(errors)
+
+
+def test_a_stream_that_appears_late_costs_no_walk(tmp_path, monkeypatch):
+    """At the end PyAV then reads past an array, and raises or not by what it finds there."""
+
+    def open_unluckily(*arguments, really=av.open, **options):
+        container = really(*arguments, **options)
+
+        def demux(*streams):
+            yield from container.demux(*streams)
+            raise IndexError("list index out of range")
+
+        facts = ("format", "streams", "size", "duration", "start_time", "metadata", "close")
+        return SimpleNamespace(demux=demux, **{name: getattr(container, name) for name in facts})
+
+    path = write(tmp_path / "walk.ts")
+    monkeypatch.setattr(av, "open", open_unluckily)
+    result = extracted(path)
+    assert (len(finals(result.sightings)), result.error) == (1, None)
 
 
 def test_hardware_that_is_not_there_is_named(tmp_path):
