@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from gaitstream.synthetic.body import PLAIN, Outfit, Person, draw, pose, stride
+from gaitstream.synthetic.body import PLAIN, Capsule, Outfit, Person, draw, pose, stride
 
 Image = NDArray[np.uint8]
 Colour = tuple[int, int, int]
@@ -16,6 +16,8 @@ Colour = tuple[int, int, int]
 
 OFFSTAGE = 0.35
 """Body heights from a walker's middle to their furthest toe or bag."""
+POSES = 100
+"""Frames for which a walker is posed at once."""
 NOISE_PATTERNS = 7
 """Sensor noise is drawn this many times and reused at random, which is far quicker."""
 
@@ -158,5 +160,22 @@ class Scene:
         back_s = 0.0 if passage.turn_s is None else max(walked_s - passage.turn_s, 0.0)
         feet_xy = (start_px + speed_px * (walked_s - 2 * back_s), passage.floor * self.size[1])
         view_deg = 270 if passage.rightwards != (back_s > 0) else 90
-        body = pose(passage.person, passage.outfit, np.array([walked_s / passage.person.period_s]))
-        draw(image, body, 0, feet_xy, passage.height * self.size[1], view_deg, colours)
+        body, index = self._posed(passage, time_s)
+        draw(image, body, index, feet_xy, passage.height * self.size[1], view_deg, colours)
+
+    def _posed(self, passage: Passage, time_s: float) -> tuple[list[Capsule], int]:
+        """Return some poses, and which is that at `time_s`. A hundred cost little more than one."""
+        frame = round(time_s * self.fps)
+        if frame / self.fps != time_s:
+            return _poses(passage, [time_s]), 0
+        return _poses_from(passage, self.fps, frame - frame % POSES), frame % POSES
+
+
+@lru_cache(16)
+def _poses_from(passage: Passage, fps: float, frame: int) -> list[Capsule]:
+    return _poses(passage, [index / fps for index in range(frame, frame + POSES)])
+
+
+def _poses(passage: Passage, times_s: list[float]) -> list[Capsule]:
+    walked_s = np.array([passage.walked_s(time_s) for time_s in times_s])
+    return pose(passage.person, passage.outfit, walked_s / passage.person.period_s)
