@@ -9,6 +9,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from gaitstream.cli.main import COMMANDS
 from tests.support.command import ended, gaitstream
 from tests.support.needs import free_port, program
@@ -17,12 +19,17 @@ ROOT = Path(__file__).parents[2]
 TRUTH = ["walker-a", "walker-b", "walker-c", None, "walker-d"]
 
 
+@pytest.mark.long
 def test_the_demo_from_a_wheel_with_no_redis_then_identify(tmp_path, home):
     uv = shutil.which("uv", path=Path(sys.executable).parent) or program("uv")
     subprocess.run([uv, "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     assert {path.name.split("-")[0] for path in (tmp_path / "site").iterdir()} == {"gaitstream"}
+    # `.ci/versions` has the loops compiled afresh. numba takes these only for the same source.
+    for compiled in (ROOT / "gaitstream").rglob("*.nb[ic]"):
+        (copy := tmp_path / "site" / compiled.relative_to(ROOT)).parent.mkdir(exist_ok=True)
+        shutil.copy(compiled, copy)
     env = {
         "PYTHONPATH": str(tmp_path / "site"),
         "PATH": os.devnull,

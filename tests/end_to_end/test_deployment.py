@@ -88,7 +88,7 @@ def test_compose_commands_carry_a_walk_from_a_camera_to_the_dashboard(
             [first, *port, *rest], env=env(name), capture_output=True
         ).returncode
 
-    video = film(tmp_path / "walk.mp4", Scene((Passage(Person(), start_s=2),), size=(480, 270)))
+    video = film(tmp_path / "walk.mp4", Scene((Passage(Person(), start_s=2),), size=(320, 200)))
     with ExitStack() as stack:
         camera = rtsp_server.publish(video)
         config.write_text(yaml.safe_dump({"cameras": {"door": {"source": camera.url}}}))

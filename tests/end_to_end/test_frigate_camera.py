@@ -22,7 +22,7 @@ DELAY_S = 0.7
 
 def scene_of(seed):
     passage = Passage(body(1), start_s=1.5 + seed / 7, rightwards=seed % 2 == 1)
-    return Scene((passage,), size=(480, 270), seed=seed)
+    return Scene((passage,), size=(400, 226), seed=seed)
 
 
 def feet(scene, time_s):

@@ -65,7 +65,7 @@ def test_it_gives_up_when_nobody_comes(walk_past):
 
 
 def test_with_no_service_it_opens_the_camera_itself(gallery, rtsp_server, tmp_path):
-    clip = film(tmp_path / "walk.mp4", Scene((Passage(body(1), start_s=2),), (480, 200)))
+    clip = film(tmp_path / "walk.mp4", Scene((Passage(body(1), start_s=2),), (340, 200)))
     config = tmp_path / "site.yaml"
     config.write_text(f"cameras:\n  door:\n    source: {rtsp_server.publish(clip, speed=2).url}\n")
     before = contents(gallery)

@@ -19,7 +19,7 @@ from tests.support import made
 
 
 def test_a_snapshot_is_opt_in_exported_and_erased(gallery, settings, tmp_path, home):
-    clip = film(tmp_path / "walk.mp4", Scene((Passage(made.body(1)),), size=(480, 270)))
+    clip = film(tmp_path / "walk.mp4", Scene((Passage(made.body(1)),), size=(320, 270)))
     source, wanted = (
         source_from(str(clip), settings),
         load_settings(flags={"history.snapshots": True}),

@@ -23,7 +23,7 @@ from tests.support.command import gaitstream
 from tests.support.rtsp import USER, RtspServer
 from tests.vision import faults
 
-SIZE = (480, 200)
+SIZE = (340, 200)
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_it_writes_a_sheet_a_video_and_a_report(clip, tmp_path):
     result = gaitstream("inspect", clip, "--video", "seen.mp4", "--json", cwd=tmp_path)
     report = json.loads(result.stdout)
     [walk] = report["walks"]
-    assert (walk["direction"], report["width"], report["fps"]) == ("left", 480, 25)
+    assert (walk["direction"], report["width"], report["fps"]) == ("left", SIZE[0], 25)
     assert walk["period_s"] == pytest.approx(Person().period_s, rel=0.05)
     assert report["advice"] == ["The placement is good."]
     told = [line for line in result.stderr.splitlines() if not line.endswith("%")]  # If it is slow.
@@ -88,7 +88,7 @@ def test_a_live_camera_is_watched_for_a_while_and_its_password_is_not_shown(clip
         server.publish(clip)
         url = server.url(login=f"{USER}:sesame")
         result = gaitstream("inspect", url, "--seconds", 3, cwd=tmp_path)
-    assert "480x200, 25.0 fps, 3.0 s" in result.stdout
+    assert "340x200, 25.0 fps, 3.0 s" in result.stdout
     assert "sesame" not in result.stdout + result.stderr
 
 

@@ -17,8 +17,9 @@ from gaitstream.synthetic.body import Person
 from gaitstream.synthetic.scene import Passage, Scene
 from gaitstream.synthetic.video import film
 from gaitstream.video.source import Source, source_from
+from tests.support.once import once
 
-SIZE = (400, 224)
+SIZE = (320, 224)
 PEOPLE = {
     name: Person.random(np.random.default_rng(seed))
     for seed, name in enumerate(("known", "second", "third"))
@@ -26,7 +27,7 @@ PEOPLE = {
 KNOWN = PEOPLE["known"]
 SCENE = Scene((Passage(KNOWN, start_s=0.6),), SIZE, seed=1)
 QUICK = {
-    "libx264": {"preset": "veryfast", "crf": "20"},
+    "libx264": {"preset": "veryfast", "crf": "23"},
     "libx265": {"preset": "ultrafast", "crf": "20", "x265-params": "log-level=none"},
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "b": "1M"},
     "mjpeg": {"qmax": "4"},
@@ -34,14 +35,34 @@ QUICK = {
 }
 
 
-@lru_cache(maxsize=3)
+class Pictures(list):
+    """All the frames of a scene. A slice of it is a plain list."""
+
+    def __init__(self, scene):
+        super().__init__(scene.frames())
+        self.scene = scene
+
+
+_pictures = lru_cache(maxsize=3)(Pictures)
+
+
 def pictures(scene=SCENE):
-    return list(scene.frames())
+    return _pictures(scene)
 
 
-def write(
+def write(path, images=None, **coding):
+    """Encode BGR images, or else SCENE. A whole scene is encoded once in each way."""
+    if (images is None or isinstance(images, Pictures)) and "prepare" not in coding:
+        scene = SCENE if images is None else images.scene
+        key = scene, path.suffix, {name: np.array(one).tolist() for name, one in coding.items()}
+        path.write_bytes(once(key, lambda: _encode(path, pictures(scene), **coding).read_bytes()))
+        return path
+    return _encode(path, pictures() if images is None else images, **coding)
+
+
+def _encode(
     path,
-    images=None,
+    images,
     *,
     times_s=None,
     fps=25,
@@ -53,13 +74,12 @@ def write(
     prepare=None,
     muxer=None,
 ):
-    """Encode BGR images. `prepare(container, stream)` may add tags and other streams."""
+    """`prepare(container, stream)` may add tags and other streams."""
     with av.open(str(path), "w", form, container_options=muxer) as container:
         stream = container.add_stream(codec, fps, QUICK.get(codec, {}) | (options or {}))
         codec_context = stream.codec_context
         codec_context.pix_fmt, codec_context.gop_size = pixels, keyframe_every
         codec_context.thread_count = 1
-        images = pictures() if images is None else images
         codec_context.height, codec_context.width = images[0].shape[:2]
         if times_s is not None:
             codec_context.time_base = Fraction(1, 1000)
@@ -109,6 +129,10 @@ def names(sightings):
 
 @cache
 def recogniser():
+    return fit_recogniser(once("known walks", _enrolled_walks), Settings().recognition)
+
+
+def _enrolled_walks():
     walks = []
     with tempfile.TemporaryDirectory() as folder:
         for name, person in PEOPLE.items():
@@ -121,4 +145,4 @@ def recogniser():
                 )
                 clip = film(Path(folder, "take.mp4"), Scene((passage,), SIZE, seed=2 + take))
                 walks += [EnrolledWalk(name, s.walk) for s in finals(extracted(clip).sightings)]
-    return fit_recogniser(walks, Settings().recognition)
+    return walks

@@ -191,7 +191,7 @@ def test_untagged_pixel_aspect_by_setting(tmp_path):
 def test_pixels_are_made_square_before_the_turn(tmp_path):
     path = write(tmp_path / "walk.mp4", half_width()[:3], prepare=tag_wide_pixels)
     frame = first_frame(path, Settings(ingest={"rotation": 270}))
-    assert (frame.luma.shape, frame.chroma[0].shape) == ((400, 224), (200, 112))
+    assert (frame.luma.shape, frame.chroma[0].shape) == ((320, 224), (160, 112))
 
 
 @pytest.mark.parametrize("name", ["Zoë & co/走廊 1.mp4", "12:30 50%.mp4", "-x #1?.mp4", "0"])

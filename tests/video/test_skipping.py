@@ -28,7 +28,7 @@ from tests.video.clips import (
 )
 
 EVERY_FRAME = Settings(ingest={"skip_empty": False})
-LATE = replace(SCENE, passages=(Passage(KNOWN, start_s=4.5),), seconds=14)
+LATE = replace(SCENE, passages=(Passage(KNOWN, start_s=4.5),), seconds=13)
 
 
 def both_ways(path):
@@ -168,6 +168,7 @@ def as_a_camera_sends_it(clip, folder):
     return path
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("folder", "pattern", "every"),
     [("kth", "*/*.mp4", 7), ("scenes", "[CI]*.mp4", 1), ("no-walker", "*.mp4", 1)],

@@ -32,7 +32,7 @@ def live_api(redis_url):
 @pytest.fixture(scope="session")
 def clip(tmp_path_factory):
     """One walker crosses the picture."""
-    scene = Scene((Passage(body(1)),), size=(480, 270))
+    scene = Scene((Passage(body(1)),), size=(400, 226))
     return film(tmp_path_factory.mktemp("clip") / "walk.mp4", scene)
 
 

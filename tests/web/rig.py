@@ -19,6 +19,8 @@ from tests.support.needs import free_port, program, wait_for
 
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 PATIENCE_S = 60
+PLAIN = {"trust_env": False, "verify": False}
+"""There is no TLS here, and loading the authorities costs more than a request."""
 PAINTED = """c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data
     .some((value, index) => value && index % 4 == 0)"""
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
@@ -26,14 +28,14 @@ PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobil
 
 def answers(address):
     try:
-        return httpx.get(address, trust_env=False).is_success
+        return httpx.get(address, **PLAIN).is_success
     except httpx.TransportError:
         return False
 
 
 def client(address, token):
     headers = {"Authorization": f"Bearer {token}"}
-    return httpx.Client(base_url=address, headers=headers, timeout=PATIENCE_S, trust_env=False)
+    return httpx.Client(base_url=address, headers=headers, timeout=PATIENCE_S, **PLAIN)
 
 
 @contextmanager

@@ -21,7 +21,7 @@ ENDED = "gaitstream.walk.ended"
 
 def filmed(path, seed, rightwards=False):
     passage = Passage(body(1), start_s=1.5 + seed / 7, rightwards=rightwards)
-    return film(path, Scene((passage,), seed=seed))
+    return film(path, Scene((passage,), (400, 226), seed=seed))
 
 
 def test_a_walker_reaches_the_client_mqtt_a_webhook_and_the_dashboard(
