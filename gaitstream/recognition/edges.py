@@ -76,7 +76,7 @@ _HALVE_COLUMNS = np.repeat(np.eye(COLUMNS // 2, dtype=np.float32), 2, axis=0) / 
 def sound_frames(walk: Walk) -> tuple[Frames, Indices]:
     """Return the walk's frames and their phases, less any that are cut off or hold background."""
     frames = np.concatenate([cycle.silhouettes for cycle in walk.cycles]).view(np.uint8)
-    _, spread = _centre_and_spread(frames[:, SHINS].sum(axis=1, dtype=np.uint8))
+    _, spread = _centre_and_spread(_columns(frames[:, SHINS]))
     cycles = np.split(
         spread, np.cumsum([len(cycle.silhouettes) for cycle in walk.cycles[:-1]], dtype=int)
     )
@@ -140,10 +140,10 @@ def _shifts(frames: Frames, legs: slice) -> Indices:
     A camera that is a degree off level leans people one way going and the other way coming back.
     The trunk steadies each frame, and the head places the walk as a whole.
     """
-    heads, _ = _centre_and_spread(frames[:, HEAD].sum(axis=1, dtype=np.uint8))
-    trunks, _ = _centre_and_spread(frames[:, TRUNK].sum(axis=1, dtype=np.uint8))
+    heads, _ = _centre_and_spread(_columns(frames[:, HEAD]))
+    trunks, _ = _centre_and_spread(_columns(frames[:, TRUNK]))
     steady = trunks + _median(heads - trunks)
-    below, _ = _centre_and_spread(frames[:, legs].sum(axis=0, dtype=np.uint8).sum(axis=0)[None])
+    below, _ = _centre_and_spread(_columns(frames[:, legs]).sum(axis=0, keepdims=True))
     lean = (below - _median(steady)) / _BELOW_HEAD[legs].mean()
     lean -= SHINS_BEHIND_PX / _BELOW_HEAD[SHINS].mean()
     # Rounding each frame at another point keeps fractions of a pixel in the mean.
@@ -155,6 +155,11 @@ def _shifts(frames: Frames, legs: slice) -> Indices:
 
 def _median(values: Floats) -> float:
     return float(statistics.median(values.tolist()))  # Quicker than numpy's, for so few.
+
+
+def _columns(frames: Frames) -> NDArray[np.uint8]:
+    """Count each frame's pixels in each column. `sum` takes three times as long."""
+    return np.asarray(np.einsum("frc->fc", frames))
 
 
 def _centre_and_spread(counts: NDArray[np.integer]) -> tuple[Floats, Floats]:
