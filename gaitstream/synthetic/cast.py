@@ -21,7 +21,7 @@ VISITS: tuple[tuple[str | None, str, Outfit], ...] = (
 )
 TOPS: tuple[Colour, ...] = ((120, 70, 40), (50, 50, 150), (60, 105, 55), (110, 60, 105))
 """They change from walk to walk, since colour plays no part in who someone is."""
-SIZE = (640, 360)
+SIZE = (480, 270)
 LIVE_GAP_S = 3.0
 """Between walkers in the looping footage, and time for a camera to learn its background."""
 

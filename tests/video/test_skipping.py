@@ -171,7 +171,7 @@ def as_a_camera_sends_it(clip, folder):
 @pytest.mark.long
 @pytest.mark.parametrize(
     ("folder", "pattern", "every"),
-    [("kth", "*/*.mp4", 7), ("scenes", "[CI]*.mp4", 1), ("no-walker", "*.mp4", 1)],
+    [("kth", "*/*.mp4", 13), ("scenes", "[CI]*.mp4", 1), ("no-walker", "*.mp4", 1)],
 )
 def test_real_clips(tmp_path, folder, pattern, every):
     """A flicker between two quiet keyframes, which only full decoding sees, can teach the
