@@ -51,6 +51,19 @@ def stop_on_signals() -> threading.Event:
     return stop
 
 
+def end_with_parent() -> None:
+    """In a process that `multiprocessing` started, exit if the parent is killed."""
+
+    def watch() -> None:
+        import multiprocessing  # The quick commands need none of it.
+
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 class Child:
     """Leads a process group of its own, so Ctrl-C reaches only the parent, which stops in order.
 

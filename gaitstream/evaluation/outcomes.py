@@ -2,9 +2,7 @@
 
 import math
 import multiprocessing
-import os
 import signal
-import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -18,7 +16,7 @@ from gaitstream.evaluation.datasets import Recording
 from gaitstream.evaluation.protocols import Trial
 from gaitstream.gait.packing import unpack_walk
 from gaitstream.gait.walk import Direction, Walk
-from gaitstream.processes import cores
+from gaitstream.processes import cores, end_with_parent
 from gaitstream.recognition.camera import CameraStatistics
 from gaitstream.recognition.description import describe
 from gaitstream.recognition.fitting import fit_recogniser
@@ -102,14 +100,8 @@ def judge_trials(
 
 def _start(tracks: list[Tracks]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     _tracks.extend(tracks)
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 @lru_cache(WALKS_KEPT)

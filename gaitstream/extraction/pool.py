@@ -1,7 +1,6 @@
 """Extract files a moment at a time, in this process or in several."""
 
 import multiprocessing
-import os
 import signal
 import threading
 import time
@@ -17,6 +16,7 @@ from gaitstream.errors import SourceError
 from gaitstream.extraction.extractor import Report
 from gaitstream.extraction.pipeline import by_frame
 from gaitstream.extraction.tally import Tally
+from gaitstream.processes import end_with_parent
 from gaitstream.settings.root import Settings
 from gaitstream.video.source import Source
 
@@ -134,7 +134,9 @@ class _Process:
 
 
 def _serve(pipe: "Connection[object, tuple[bool, tuple[Source, Settings] | None]]") -> None:
-    _follow_parent()
+    spare_the_start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
+    end_with_parent()
     with suppress(EOFError, OSError):  # The parent has gone.
         while True:
             stop, begin = pipe.recv()
@@ -147,16 +149,3 @@ def _serve(pipe: "Connection[object, tuple[bool, tuple[Source, Settings] | None]
                 error.add_note(traceback.format_exc())
                 answer = error
             pipe.send(answer)
-
-
-def _follow_parent() -> None:
-    """Leave Ctrl-C for the parent to act on, and end if it is killed."""
-
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    spare_the_start()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
