@@ -16,6 +16,7 @@ from gaitstream.recognition.advice import Advice, advise
 from gaitstream.recognition.crowd import crowd_statistics
 from gaitstream.recognition.fitting import fit_recogniser
 from gaitstream.recognition.recogniser import Recogniser
+from gaitstream.recognition.sorting import sort_walks
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.settings.recognition import RecognitionSettings
 
@@ -54,7 +55,7 @@ def advice_cases(clips: Clips, subjects: Sequence[str]) -> Iterator[tuple[str, l
         everything = [one for one in gallery if one.person_id != without]
         everything += [replace(one, person_id=name, walk_id=ADDED) for one in walks]
         names = {one.person_id: one.person_id for one in everything}
-        return advise(everything, [name], names)
+        return advise(sort_walks(everything), [name], names)
 
     def odd(advice: list[Advice]) -> bool:
         return any(one.walk_id == ADDED and "hidden" not in one.message for one in advice)
@@ -75,7 +76,7 @@ def advice_cases(clips: Clips, subjects: Sequence[str]) -> Iterator[tuple[str, l
                 for one, walks in again.items()
             ],
         )
-    advice = advise(gallery, subjects, {person: person for person in people})
+    advice = advise(sort_walks(gallery), subjects, {person: person for person in people})
     doubted = {one.person_id for one in advice if one.kind in ("odd_walk", "look_alike")}
     yield "Any doubt about someone who is rightly enrolled", [one in doubted for one in subjects]
 

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from gaitstream.gait.walk import Walk
 from gaitstream.recognition.advice import advise
 from gaitstream.recognition.fitting import fit_recogniser
+from gaitstream.recognition.sorting import sort_walks
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.settings.recognition import RecognitionSettings
 from gaitstream.synthetic.filming import Site, generated_walk
@@ -51,7 +52,7 @@ def measure(walks: Sequence[EnrolledWalk], settings: RecognitionSettings) -> tup
     probes = [replace(walks[n % len(walks)].walk) for n in range(PROBES)]
     recogniser, fit_s = timed(lambda: fit_recogniser(enrolled, settings))
     names = {person: person for person in recogniser.people}
-    _, advise_s = timed(lambda: advise(enrolled, names, names))
+    _, advise_s = timed(lambda: advise(sort_walks(enrolled), names, names))
     _, judge_s = timed(lambda: [recogniser.judge([walk]) for walk in probes])
     size = sum(array.nbytes for array in recogniser.export()[1].values())
     return fit_s, advise_s, 1000 * judge_s / PROBES, size / 1e6

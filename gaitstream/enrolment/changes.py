@@ -28,7 +28,8 @@ from gaitstream.gallery.names import clean_name, name_key
 from gaitstream.gallery.people import Person
 from gaitstream.gallery.store import ConflictError, Gallery
 from gaitstream.recognition.advice import Advice, advise
-from gaitstream.recognition.fitting import fit_recogniser
+from gaitstream.recognition.fitting import fit_sorted
+from gaitstream.recognition.sorting import sort_walks
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.settings.root import Settings
 from gaitstream.text import count
@@ -141,10 +142,9 @@ def enrol(
             given = {silhouettes.digest(offer.walk) for offer in fresh}
             copies = {walks.with_digest(gallery, digest) for digest in given}  # Learnt ones.
             stored = (one for one in silhouettes.load_all(gallery) if one.walk_id not in copies)
-            everything = [*stored, *fresh.values()]
-            recogniser = fit_recogniser(everything, settings.recognition)
-            advice = advise(everything, list(counts), names)
-            result.advice = unchecked(gallery, advice)
+            sorting = sort_walks([*stored, *fresh.values()])
+            recogniser = fit_sorted(sorting, settings.recognition)
+            result.advice = unchecked(gallery, advise(sorting, list(counts), names))
         before_saving()
         with gallery.transaction():
             result.added = _save(gallery, fresh, counts, names, terms)
@@ -232,7 +232,7 @@ def advice_for(gallery: Gallery, person_ids: Sequence[str] | None = None) -> lis
         erase_expired(gallery)
         names, enrolled = people.names(gallery), list(silhouettes.load_all(gallery))
     asked = list(names) if person_ids is None else [one for one in person_ids if one in names]
-    return advise(enrolled, asked, names)
+    return advise(sort_walks(enrolled), asked, names)
 
 
 def unchecked(gallery: Gallery, advice: Iterable[Advice]) -> list[Advice]:

@@ -7,10 +7,9 @@ from typing import Literal
 
 from gaitstream.recognition.description import describe
 from gaitstream.recognition.doubts import look_alike, odd_occasions
-from gaitstream.recognition.fitting import fit_templates
-from gaitstream.recognition.mislabels import mislabels
-from gaitstream.recognition.occasions import Occasion, occasions_of
-from gaitstream.recognition.resemblance import calibrated
+from gaitstream.recognition.fitting import calibrated, fit_templates
+from gaitstream.recognition.occasions import people_of
+from gaitstream.recognition.sorting import Sorting
 from gaitstream.recognition.verdict import EnrolledWalk
 
 ENOUGH_WALKS = 4
@@ -35,18 +34,16 @@ class Advice:
     """Whom the person or the walk resembles, if that is the advice."""
 
 
-def advise(
-    walks: Sequence[EnrolledWalk], person_ids: Collection[str], names: Mapping[str, str]
-) -> list[Advice]:
+def advise(sorting: Sorting, person_ids: Collection[str], names: Mapping[str, str]) -> list[Advice]:
     """Return advice on `person_ids`, the gravest first.
 
     Learnt walks neither get advice nor stand in for labelled ones.
     """
-    labelled = [walk for walk in walks if not walk.learnt]
     walks_of = defaultdict(list)
-    for walk in labelled:
-        walks_of[walk.person_id].append(walk)
-    doubts = list(_doubts(occasions_of(labelled), person_ids, names)) if labelled else []
+    for walk in sorting.walks:
+        if not walk.learnt:
+            walks_of[walk.person_id].append(walk)
+    doubts = list(_doubts(sorting, person_ids, names)) if walks_of else []
     gaps: list[Advice] = []
     for person in person_ids:
         doubts += _poor_walks(names[person], walks_of[person])
@@ -75,18 +72,18 @@ def _poor_walks(name: str, own: Sequence[EnrolledWalk]) -> Iterator[Advice]:
 
 
 def _doubts(
-    occasions: Sequence[Occasion], person_ids: Collection[str], names: Mapping[str, str]
+    sorting: Sorting, person_ids: Collection[str], names: Mapping[str, str]
 ) -> Iterator[Advice]:
     """Find two people under one name, and one person under two."""
-    people = list(dict.fromkeys(occasion.person_id for occasion in occasions))
-    templates = calibrated(fit_templates(occasions, blends=False), occasions)
-    shown = mislabels(occasions, templates)
+    occasions = [each for each in sorting.occasions if not each.walks[0].learnt]
+    people = people_of(occasions)
+    templates = calibrated(fit_templates(occasions, trusted=False), occasions)
+    shown = [index for index, each in enumerate(occasions) if each in sorting.mislabels]
     asked = [number for number, person in enumerate(people) if person in person_ids]
     for number in asked:
         odd = odd_occasions(occasions, templates, number, shown)
         for index in sorted({*odd, *(i for i in shown if templates.owners[i] == number)}):
-            other = people[shown[index]] if index in shown else None
-            if other:
+            if other := sorting.mislabels.get(occasions[index]):
                 fault = f"looks like {names[other]}, and is not used. Remove it, or move it to them"
             else:
                 fault = "does not resemble their others. Remove it if it shows someone else"

@@ -7,7 +7,7 @@ ragged outline also move count for little.
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +21,8 @@ from gaitstream.recognition.ranker import Floats
 PRIOR_FILE = Path(__file__).with_name("prior.npz")
 AXES = 96
 """Numbers that describe one band. Accuracy is level from here up."""
+PROPORTIONS = 48
+"""Those mixtures of them that change least with the view."""
 
 
 class Band(NamedTuple):
@@ -93,6 +95,8 @@ class Prior:
     """Of `cells_of`."""
     axes: tuple[Floats, ...]
     """For each band, shape (its cells within `body`, AXES)."""
+    proportions: Floats
+    """Shape (bands, AXES, PROPORTIONS)."""
     view_weights: Floats
     """Shape (cells within `body`, 3): degrees added to `mean_view` for each unit above `mean`."""
     mean_view: Floats
@@ -126,12 +130,12 @@ class Prior:
         return np.maximum(self.mean_view + centred @ self.view_weights, 0)
 
     def save(self, path: Path) -> None:
-        """Write the prior, with its axes at half precision."""
-        axes = np.concatenate(self.axes).astype(np.float16)
-        view = {"view_weights": self.view_weights, "mean_view": self.mean_view}
-        np.savez_compressed(
-            path, allow_pickle=False, body=self.body, mean=self.mean, axes=axes, **view
-        )
+        """Write the prior, with its axes and proportions at half precision."""
+        arrays = asdict(self) | {
+            "axes": np.concatenate(self.axes).astype(np.float16),
+            "proportions": self.proportions.astype(np.float16),
+        }
+        np.savez_compressed(path, allow_pickle=False, **arrays)
 
 
 @cache
@@ -141,4 +145,5 @@ def shipped_prior() -> Prior:
         body = stored["body"]
         ends = np.cumsum([len(cells) for cells in band_cells(body)])
         axes = tuple(np.split(stored["axes"].astype(np.float32), ends[:-1]))
-        return Prior(body, stored["mean"], axes, stored["view_weights"], stored["mean_view"])
+        view = stored["view_weights"], stored["mean_view"]
+        return Prior(body, stored["mean"], axes, stored["proportions"].astype(np.float32), *view)

@@ -1,14 +1,16 @@
 """Shortlist the people whom a probe may show, and measure what speaks for each of them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from gaitstream.recognition.bands import MOTION, WEIGHTS, rows_within
+from gaitstream.recognition.bands import MOTION, rows_within
 from gaitstream.recognition.cohort import Cohorts
 from gaitstream.recognition.edges import LEGS
-from gaitstream.recognition.probe import Probe
 from gaitstream.recognition.ranker import Floats, Labels
+from gaitstream.recognition.reading import Reading
 from gaitstream.recognition.templates import MIN_DISTANCE, SAME_VIEW_DEG, Templates
 
 SHORTLIST = 4
@@ -54,7 +56,7 @@ SETTING_CLUES = (
 )
 """Each runs from 0 to 1."""
 
-_KINDS = np.column_stack([MOTION, rows_within(LEGS.start, LEGS.stop), rows_within(0, 6)])
+_KINDS = {"motion": MOTION, "legs": rows_within(LEGS.start, LEGS.stop), "head": rows_within(0, 6)}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,19 +74,13 @@ class Clues:
     pull: Floats
     """For everyone: a rough likeness, which is 0 for those who are left out."""
 
-    def means(self, place: int) -> dict[str, float]:
-        """Return one candidate's BAND_CLUES, averaged over the bands."""
-        weights = self.weights[place] / (self.weights[place].sum() + 1e-6)
-        return dict(zip(BAND_CLUES, (weights @ self.bands[place]).tolist(), strict=True))
-
 
 def clues_of(
-    probe: Probe, points: Floats, templates: Templates, cohorts: Cohorts, include: int | None = None
+    reading: Reading, templates: Templates, cohorts: Cohorts, include: int | None = None
 ) -> Clues:
-    """`points` are one of the probe's readings. The person `include` is always shortlisted."""
-    t, walk = templates, templates.whitened(points)
-    distances = t.log_distances(walk)
-    pulls = _pulls(probe, t, distances) * ~cohorts.left_out
+    """The person `include` is always shortlisted."""
+    t, probe, walk, distances = templates, reading.probe, reading.whitened, reading.distances
+    pulls = reading.pulls * ~cohorts.left_out
     pull = np.maximum.reduceat(pulls, t.firsts)
     enrolled = int(np.count_nonzero(pull))
     people = np.argsort(-pull)[: min(SHORTLIST, enrolled)]
@@ -100,42 +96,52 @@ def clues_of(
     from_centre = walk - centres, t.whitened_points[:, best].swapaxes(0, 1) - centres
     offsets = np.array([*from_centre, signatures])
     lengths = np.vecdot(offsets, offsets) + MIN_DISTANCE
+    cosines = np.vecdot(offsets[0], offsets[1:]) / np.sqrt(lengths[0] * lengths[1:])
 
     near = distances[:, best].T
     nearest = np.minimum.reduceat(np.where(cohorts.left_out, FAR, distances), t.firsts, axis=1)
-    bands = np.empty((len(BAND_CLUES), *near.shape), np.float32)
-    bands[1] = [distances[:, cohort.members] @ cohort.shares for cohort in own]
-    bands[2] = _rivals(nearest, people, enrolled) if enrolled > 1 else near
-    bands[3] = [cohort.apart for cohort in own]
-    bands[4] = np.log(np.vecdot(walk, walk) + MIN_DISTANCE)
-    bands[5] = np.log(t.lengths[:, best].T + MIN_DISTANCE)
-    bands[6:8] = np.log(lengths[:2])
-    bands[8] = nearest[:, people].T
-    bands[0], bands[1:9] = near, bands[1:9] - near
-    bands[[1, 3]] *= trust
-    bands[9:11] = np.vecdot(offsets[0], offsets[1:]) / np.sqrt(lengths[0] * lengths[1:])
-    bands[11:] = _KINDS.T[:, None]
+    to_cohort = np.array([distances[:, cohort.members] @ cohort.shares for cohort in own])
+    bands = {
+        "distance": near,
+        "walk to cohort": (to_cohort - near) * trust,
+        "walk to rivals": _rivals(nearest, people, enrolled) - near if enrolled > 1 else 0,
+        "template to cohort": (np.array([cohort.apart for cohort in own]) - near) * trust,
+        "walk to average": np.log(np.vecdot(walk, walk) + MIN_DISTANCE) - near,
+        "template to average": np.log(t.lengths[:, best].T + MIN_DISTANCE) - near,
+        "walk to centre": np.log(lengths[0]) - near,
+        "template to centre": np.log(lengths[1]) - near,
+        "own nearest": nearest[:, people].T - near,
+        "cosine": cosines[0],
+        "signature cosine": cosines[1],
+        **_KINDS,
+    }
 
     weights = (probe.weights * probe.visible) * t.visible[:, best].T
-    setting = np.empty((len(SETTING_CLUES), len(people)), np.float32)
-    setting[0], setting[1], setting[2] = 1 - trust[:, 0], 1 / enrolled, 1 / t.walks[best]
-    setting[3], setting[4] = [1 / len(each) for each in occasions], t.blend[best]
-    setting[5], setting[6:9] = (
-        t.head_on[best],
-        np.tanh(abs(probe.view - t.views[best]) / SAME_VIEW_DEG).T,
-    )
-    setting[9], setting[10], setting[11] = 1 / probe.walks, probe.sparse, points is probe.adapted
-    setting[12] = weights.sum(axis=1)
-    return Clues(
-        people, best, bands.clip(-MAX_CLUE, MAX_CLUE).transpose(1, 2, 0), weights, setting.T, pull
-    )
+    turn, reversal, tilt = np.tanh(abs(probe.view - t.views[best]) / SAME_VIEW_DEG).T
+    setting = {
+        "lonely": 1 - trust[:, 0],
+        "few people": 1 / enrolled,
+        "few template walks": 1 / t.walks[best],
+        "few occasions": [1 / len(each) for each in occasions],
+        "blend": t.blend[best],
+        "head on": t.head_on[best],
+        "turn": turn,
+        "reversal": reversal,
+        "tilt": tilt,
+        "few probe walks": 1 / probe.walks,
+        "sparse": probe.sparse,
+        "adapted": reading.adapted,
+        "shown": weights.sum(axis=1),
+    }
+    by_band = _stacked(bands, BAND_CLUES, near.shape).clip(-MAX_CLUE, MAX_CLUE)
+    return Clues(people, best, by_band, weights, _stacked(setting, SETTING_CLUES, best.shape), pull)
 
 
-def _pulls(probe: Probe, templates: Templates, distances: Floats) -> Floats:
-    """Return each template's likeness. A band that is far, as under a coat, only adds nothing."""
-    nearness = distances.mean(axis=1, keepdims=True) - distances + templates.allowances
-    shown = np.where(templates.visible, np.exp(2 * nearness), 1)
-    return np.asarray((WEIGHTS * probe.visible) @ shown + 1e-6)
+def _stacked(clues: Mapping[str, Any], names: Sequence[str], shape: tuple[int, ...]) -> Floats:
+    stacked = np.empty((*shape, len(names)), np.float32)
+    for place, name in enumerate(names):
+        stacked[..., place] = clues[name]
+    return stacked
 
 
 def _rivals(nearest: Floats, people: Labels, enrolled: int) -> Floats:

@@ -1,6 +1,7 @@
 """A probe against the whole gallery: the evidence for each person, and the gate's score."""
 
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +14,13 @@ from gaitstream.recognition.evidence import evidence_of
 from gaitstream.recognition.gate import lenience, log_odds, score_of
 from gaitstream.recognition.probe import Probe
 from gaitstream.recognition.ranker import Floats
+from gaitstream.recognition.reading import Reading, readings_of
 from gaitstream.recognition.templates import Templates
 
 DECISIVE_SCORE = 4.0
 """If no reading scores this, the one without the camera's shift ranks people best."""
+LEARNT_SHARE = 1 / 3
+"""Of the rate, for the try with the learnt templates. They fit a look-alike better too."""
 PULL_WEIGHT = 3.0
 """The say of plain nearness in the ranking. It steadies the order where the evidence is weak."""
 MATCHING_COSINE = 0.35
@@ -43,23 +47,22 @@ def compare(
     """Score `choice`, or else whoever ranks first, on the probe's most telling reading.
 
     `left_out` marks templates to treat as if they were not enrolled. The gallery is also tried
-    without its learnt templates, so that learning costs no names.
+    without its learnt templates, and the try with them needs more evidence.
     """
     galleries = cohorts_of(templates) if left_out is None else [Cohorts(left_out)]
-    readings = (
-        each for each in (probe.points, *probe.alternatives, probe.adapted) if each is not None
-    )
-    found = (
-        clues_of(probe, points, templates, cohorts, choice)
-        for points in readings
-        for cohorts in galleries
-    )
-    weighed = [_weighed(probe, clues, templates, choice) for clues in found]
+    weighed = [
+        _weighed(reading, templates, cohorts, choice, share)
+        for reading in readings_of(probe, templates)
+        for cohorts, share in zip(galleries, (1, LEARNT_SHARE), strict=False)
+    ]
     best = max(weighed, key=lambda each: each.score)
     return best if probe.adapted is None or best.score >= DECISIVE_SCORE else weighed[-1]
 
 
-def _weighed(probe: Probe, clues: Clues, templates: Templates, choice: int | None) -> Comparison:
+def _weighed(
+    reading: Reading, templates: Templates, cohorts: Cohorts, choice: int | None, rate_share: float
+) -> Comparison:
+    clues = clues_of(reading, templates, cohorts, choice)
     listed = evidence_of(clues)
     with np.errstate(divide="ignore"):
         behind = np.log(clues.pull / clues.pull.max(), dtype=np.float64)
@@ -75,7 +78,7 @@ def _weighed(probe: Probe, clues: Clues, templates: Templates, choice: int | Non
         likeness=np.exp(ranking - total).astype(np.float32),
         choice=choice,
         template=int(clues.templates[place]),
-        score=score_of(odds + lenience(probe, clues, place, templates)),
+        score=score_of(odds + lenience(reading.probe, clues, place, templates)) + log(rate_share),
         parts=_parts(clues, place),
     )
 

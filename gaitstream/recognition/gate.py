@@ -11,46 +11,46 @@ import numpy as np
 
 from gaitstream.recognition.clues import SETTING_CLUES, Clues
 from gaitstream.recognition.probe import Probe
-from gaitstream.recognition.templates import DIRECTIONS, Templates
+from gaitstream.recognition.templates import HEADINGS, Templates
 
 
 class Conditions(NamedTuple):
     """What sets how high real strangers' odds reach."""
 
-    far: float
-    """The walk is far from the candidate's cohort, as in other clothes or another room."""
     turn: float
-    """It is seen from another angle than the template. A partly hidden walk's is not known."""
+    """It is seen from another angle than the template. A partial walk's is not known."""
     other_way: float
     """The candidate has no walk in this direction."""
     averaged: float
     head_on: float
     """People differ less from the front."""
-    adapted: float
     few_people: float
     """At most two are enrolled, or nobody else was filmed like the template."""
     crowd: float
     """The log of how many times CROWD people are enrolled. Among many, a rival is always near."""
     resemblance: float
+    noise: float
+    """The site's walks are rough, or else this one has few frames or is partly hidden. Not both:
+    at a site whose walks all have few frames, strangers match by chance."""
+    occasions: float
+    """The candidate has several. A cohort that has as many comes nearer, which costs evidence."""
 
 
 LENIENCE = Conditions(
-    far=0.4,
-    turn=1.6,
-    other_way=0.6,
-    averaged=1.2,
-    head_on=-0.25,
-    adapted=0.15,
-    few_people=-0.45,
-    crowd=0.45,
+    turn=1.8,
+    other_way=0.8,
+    averaged=0.85,
+    head_on=-0.75,
+    few_people=-0.35,
+    crowd=0.4,
     resemblance=-0.8,
+    noise=0.35,
+    occasions=0.4,
 )
 """Log odds that are forgiven for each unit. Without them, hard conditions would use almost none of
 the wrong-name rate, and a site of like people too much."""
-USUAL_ODDS = 1.28
+USUAL_ODDS = 1.2
 """Log odds that 1% of strangers reach where no condition applies."""
-NEAR, FARTHEST = 0.6, 1.4
-"""The range of log distance from the cohort's centre over which a walk counts as `far`."""
 TURNS = (0, 8, 20, 28, 44, 64), (0, 0.45, 0.85, 0.9, 0, -1.5)
 """Degrees between walk and template, and the `turn`. Past 44, a likeness is only chance."""
 CROWD = 25
@@ -92,21 +92,20 @@ def conditions_of(probe: Probe, clues: Clues, place: int, templates: Templates) 
     """Describe the comparison with the candidate at this place in the shortlist."""
     own = templates.owners == clues.people[place]
     setting = dict(zip(SETTING_CLUES, clues.setting[place].tolist(), strict=True))
-    band = clues.means(place)
-    from_centre = band["distance"] + band["walk to centre"]
     company = min(2 - 2 * setting["lonely"], 1)  # Under 1 if nobody else was filmed like this.
+    partial = max(probe.sparse, min(2 - 2 * setting["shown"], 1))
     turn_deg = abs(probe.view[0] - templates.views[clues.templates[place], 0])
-    seen = dict(zip(DIRECTIONS, templates.directions[own].any(axis=0).tolist(), strict=True))
+    seen = dict(zip(HEADINGS, templates.directions[own].any(axis=0).tolist(), strict=True))
     return Conditions(
-        far=min(max(from_centre - NEAR, 0), FARTHEST - NEAR) * company,
-        turn=float(np.interp(turn_deg, *TURNS)) * probe.visible.all(),
+        turn=float(np.interp(turn_deg, *TURNS)) * probe.visible.all() * (1 - probe.sparse),
         other_way=any(seen.values()) and not any(seen.get(way, True) for way in probe.directions),
         averaged=min(1 - 1 / probe.walks, 0.5),
         head_on=setting["head on"],
-        adapted=setting["adapted"],
         few_people=max(setting["few people"] >= 1 / 2, 1 - company),
         crowd=min(max(-math.log(CROWD * setting["few people"]), 0), 2),
         resemblance=max(templates.resemblance, templates.resemblance * company),
+        noise=abs(templates.roughness - partial),
+        occasions=1 - setting["few occasions"],
     )
 
 

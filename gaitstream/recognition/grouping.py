@@ -35,8 +35,7 @@ def same_walker_sets(walks: Sequence[Walk]) -> list[list[int]]:
     distances = distances_among([describe(walks[index]) for index in usable])
     nearest = np.argsort(distances, axis=1)[:, :-1]
     enrolled = [EnrolledWalk(str(index), walks[index]) for index in usable]
-    names = [each.person_id for each in enrolled]
-    singles = templates_of([Occasion((each,)) for each in enrolled], names)
+    singles = templates_of([Occasion((each,)) for each in enrolled])
 
     def linked(one: int, other: int) -> bool:
         # The nearest few may be this walker again, so they would make poor strangers.

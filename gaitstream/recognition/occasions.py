@@ -10,7 +10,7 @@ import numpy as np
 from gaitstream.recognition.bands import WEIGHTS
 from gaitstream.recognition.description import Description, describe
 from gaitstream.recognition.ranker import Floats
-from gaitstream.recognition.templates import DIRECTIONS, Templates, squared_distances
+from gaitstream.recognition.templates import HEADINGS, Templates, squared_distances
 from gaitstream.recognition.verdict import EnrolledWalk
 
 MAX_OCCASIONS = 12
@@ -93,9 +93,14 @@ def with_blends(occasions: Sequence[Occasion]) -> list[Occasion]:
     return blended
 
 
-def templates_of(occasions: Sequence[Occasion], people: Sequence[str]) -> Templates:
-    """Average each occasion's walks. `people` lists their owners in the same order."""
-    numbers = {person: number for number, person in enumerate(people)}
+def people_of(occasions: Sequence[Occasion]) -> tuple[str, ...]:
+    """Return their owners, in the order in which `templates_of` numbers them."""
+    return tuple(dict.fromkeys(each.person_id for each in occasions))
+
+
+def templates_of(occasions: Sequence[Occasion]) -> Templates:
+    """Average each occasion's walks. A person's occasions must follow one another."""
+    numbers = {person: number for number, person in enumerate(people_of(occasions))}
     points, visible, views = zip(*map(_mean, occasions), strict=True)
     cameras = [occasion.walks[-1].camera for occasion in occasions]
     directions = [{each.walk.direction for each in occasion.walks} for occasion in occasions]
@@ -108,7 +113,7 @@ def templates_of(occasions: Sequence[Occasion], people: Sequence[str]) -> Templa
         cameras=np.unique(cameras, return_inverse=True)[1],
         learnt=np.array([occasion.walks[0].learnt for occasion in occasions]),
         blend=np.array([occasion.blend for occasion in occasions]),
-        directions=np.array([[way in own for way in DIRECTIONS] for own in directions]),
+        directions=np.array([[way in own for way in HEADINGS] for own in directions]),
     )
 
 

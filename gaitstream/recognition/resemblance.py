@@ -4,48 +4,38 @@ Where they do, as in one uniform, true strangers come nearer too, and the gate a
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from gaitstream.recognition.clues import clues_of
 from gaitstream.recognition.cohort import Cohorts
-from gaitstream.recognition.description import describe
+from gaitstream.recognition.description import Description
 from gaitstream.recognition.evidence import evidence_of
-from gaitstream.recognition.occasions import Occasion
 from gaitstream.recognition.probe import probe_of
+from gaitstream.recognition.reading import readings_of
 from gaitstream.recognition.templates import Templates
-from gaitstream.recognition.verdict import EnrolledWalk
 
-PEOPLE, WALKS = 24, 3
-"""The earliest of each that are judged. So later labels hardly move the result."""
 USUAL = -3.0
 """The log odds on a stranger's first candidate, on average."""
 MOST = 1.0
 """Higher log odds count as this, since they are one person under two names."""
-LEAST = -0.75
+LEAST = -0.5
 """However unlike the enrolled people are, a stranger can still resemble one of them."""
 
 
-def calibrated(templates: Templates, occasions: Sequence[Occasion]) -> Templates:
-    """Return the templates with their resemblance.
+def resemblance_of(people: Sequence[Sequence[Description]], templates: Templates) -> float:
+    """`people` has a few walks of each of the first two or more in `templates`.
 
     A few people say little of the next stranger, and less still if they are unlike each other.
     """
-    walks_of = defaultdict[str, list[EnrolledWalk]](list)
-    for occasion in occasions:
-        walks_of[occasion.person_id] += occasion.walks
-    people, odds = len(walks_of), []
-    if people < 2:
-        return templates
-    for person, walks in zip(range(PEOPLE), walks_of.values(), strict=False):
+    enrolled, odds = len(templates.firsts), []
+    for person, walks in enumerate(people):
         others = Cohorts(templates.owners == person)
-        for each in sorted(walks, key=lambda each: (each.learnt, each.walk_id))[:WALKS]:
-            probe = probe_of([describe(each.walk)])
-            evidence = evidence_of(clues_of(probe, probe.points, templates, others))
-            odds.append(min(evidence.max() - math.log(people - 1), MOST))
+        for walk in walks:
+            reading = next(readings_of(probe_of([walk]), templates))
+            evidence = evidence_of(clues_of(reading, templates, others))
+            odds.append(min(evidence.max() - math.log(enrolled - 1), MOST))
     excess = float(np.mean(odds) - USUAL)
     doubt = 1 if excess > 0 else 2
-    return replace(templates, resemblance=max(excess * (people - doubt) / people, LEAST))
+    return max(excess * (enrolled - doubt) / enrolled, LEAST)

@@ -1,13 +1,13 @@
 """The enrolled templates. A template is the mean of one person's walks on one occasion."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from gaitstream.recognition.bands import AXES, BANDS
+from gaitstream.recognition.bands import AXES, BANDS, PROPORTIONS, shipped_prior
 from gaitstream.recognition.description import Flags
 from gaitstream.recognition.ranker import Arrays, Floats, Labels, checked
 
@@ -21,7 +21,11 @@ SIDE_DEG = 80.0
 
 OFFSET_SHARE, SINGLE_WALK = 0.25, 0.1
 """A template's allowance for lying far from the gallery's mean, and for the noise of one walk."""
-DIRECTIONS = ("left", "right", "towards", "away")
+CARRIED_OVER = 0.5
+"""The share of the gallery's mean that walks in other conditions are expected to have."""
+HEADINGS = ("left", "right", "towards", "away")
+
+_OF_THE_SITE = ("whitening", "proportions", "resemblance", "roughness")
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:
@@ -53,11 +57,15 @@ class Templates:
     blend: Flags
     """It is the union of several occasions."""
     directions: Flags
-    """Shape (templates, DIRECTIONS): some of its walks went that way."""
+    """Shape (templates, HEADINGS): some of its walks went that way."""
     whitening: Floats | None = None
     """Shape (bands, AXES, AXES): plays down the ways in which one person's walks differ here."""
+    proportions: Floats = field(default_factory=lambda: shipped_prior().proportions)
+    """Shape (bands, AXES, PROPORTIONS): the prior's, whitened likewise."""
     resemblance: float = 0.0
     """By how much the enrolled people's log odds for each other exceed those of usual strangers."""
+    roughness: float = 0.0
+    """From 0 for a site with clean walks to 1 for one with noisy walks."""
 
     def whitened(self, points: Floats) -> Floats:
         """Take and return shape (bands, AXES)."""
@@ -68,6 +76,24 @@ class Templates:
         products = (self.whitened_points @ whitened[:, :, None])[:, :, 0]
         lengths = self.lengths + np.vecdot(whitened, whitened)[:, None]
         return np.asarray(np.log(np.maximum(lengths - 2 * products, MIN_DISTANCE)))
+
+    def proportion_cosines(self, points: Floats, same_conditions: bool) -> Floats:
+        """Map shape (bands, AXES) to (bands, templates): how alike the proportions are.
+
+        They are measured from the gallery's mean, which holds for another camera only in part.
+        """
+        own = (points[:, None] @ self.proportions)[:, 0]
+        own -= self._proportions[0] * (1 if same_conditions else CARRIED_OVER)
+        own /= np.sqrt(np.vecdot(own, own) + 1e-9)[:, None]
+        return np.asarray((self._proportions[1] @ own[:, :, None])[:, :, 0])
+
+    @cached_property
+    def _proportions(self) -> tuple[Floats, Floats]:
+        """The gallery's mean, and each template's direction from it."""
+        proportions, people = self.points @ self.proportions, len(self.firsts)
+        mean = proportions.mean(axis=1) * np.float32(people / (people + 1))
+        offsets = proportions - mean[:, None]
+        return mean, offsets / np.sqrt(np.vecdot(offsets, offsets) + 1e-9)[..., None]
 
     @cached_property
     def whitened_points(self) -> Floats:
@@ -104,14 +130,14 @@ class Templates:
         taken: dict[str, Any] = {
             name: array[:, indices] if name in ("points", "visible") else array[indices]
             for name, array in vars(self).items()
-            if name in self.__dataclass_fields__ and name not in ("whitening", "resemblance")
+            if name in self.__dataclass_fields__ and name not in _OF_THE_SITE
         }
         taken["owners"] = np.arange(len(indices))
         return replace(self, **taken)
 
     def export(self) -> Arrays:
         """Return the arrays that `load` takes."""
-        return asdict(self) | {"resemblance": np.array([self.resemblance])}
+        return {name: np.atleast_1d(value) for name, value in asdict(self).items()}
 
     @classmethod
     def load(cls, arrays: Arrays, people: int) -> Self:
@@ -129,9 +155,11 @@ class Templates:
             checked(arrays, "cameras", np.intp, count),
             checked(arrays, "learnt", np.bool_, count),
             checked(arrays, "blend", np.bool_, count),
-            checked(arrays, "directions", np.bool_, count, len(DIRECTIONS)),
+            checked(arrays, "directions", np.bool_, count, len(HEADINGS)),
             checked(arrays, "whitening", np.float32, len(BANDS), AXES, AXES),
+            checked(arrays, "proportions", np.float32, len(BANDS), AXES, PROPORTIONS),
             float(checked(arrays, "resemblance", np.float64, 1)[0]),
+            float(checked(arrays, "roughness", np.float64, 1)[0]),
         )
         if (templates.walks <= 0).any():
             raise ValueError("the model's counts are not all positive")

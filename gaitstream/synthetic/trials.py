@@ -20,6 +20,7 @@ from gaitstream.recognition.description import MAX_HIDDEN, Description, describe
 from gaitstream.recognition.fitting import fit_templates
 from gaitstream.recognition.occasions import occasions_of
 from gaitstream.recognition.probe import probe_of
+from gaitstream.recognition.reading import readings_of
 from gaitstream.recognition.verdict import EnrolledWalk
 from gaitstream.synthetic.communities import VISITS
 
@@ -68,12 +69,11 @@ def trials(people: People, enrolled: int, rng: Generator) -> Iterator[Trial]:
         for index in rng.permutation(len(some))[:wanted]:
             person, visit, seen = some[index]
             probe = probe_of([_hidden(seen[0], rng)] if rng.random() < HIDDEN else seen)
-            points = probe.points
             if enrolled > 1 and rng.random() < ADAPTED:
                 crowd = [each[visit][0].coordinates for n, each in enumerate(people) if n != person]
                 probe = adapted(probe, CameraStatistics(np.mean(crowd, 0), len(crowd)), templates)
-                points = points if probe.adapted is None else probe.adapted
-            clues = clues_of(probe, points, templates, cohorts_of(templates)[-1])
+            *_, reading = readings_of(replace(probe, alternatives=()), templates)
+            clues = clues_of(reading, templates, cohorts_of(templates)[-1])
             yield Trial(clues, min(person, enrolled))
 
 

@@ -97,7 +97,7 @@ def test_a_folder_laid_out_wrongly_gets_the_cause(tmp_path):
 
 @pytest.mark.parametrize(
     ("module", "step"),
-    [(changes, "fit_recogniser"), (changes, "advise"), (silhouettes, "add"), (Gallery, "advance")],
+    [(changes, "fit_sorted"), (changes, "advise"), (silhouettes, "add"), (Gallery, "advance")],
 )
 def test_an_interrupted_enrolment_changes_nothing(gallery, monkeypatch, module, step):
     enrolled(gallery, "Ann", 1)

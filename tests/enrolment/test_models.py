@@ -5,6 +5,7 @@ from gaitstream.enrolment import changes, models
 from gaitstream.enrolment.erasure import housekeep
 from gaitstream.errors import SetupError
 from gaitstream.gallery import people, walks
+from gaitstream.recognition import fitting
 from gaitstream.settings.load import load_settings
 from tests.support import traffic
 from tests.support.made import enrolled, walk
@@ -13,14 +14,14 @@ from tests.support.made import enrolled, walk
 @pytest.fixture
 def fits(monkeypatch):
     """How many walks each fit so far was given."""
-    sizes, fit = [], models.fit_recogniser
+    sizes, fit = [], fitting.fit_sorted
 
-    def counted(given, *rest):
-        sizes.append(len(given))
-        return fit(given, *rest)
+    def counted(sorting, *rest):
+        sizes.append(len(sorting.walks))
+        return fit(sorting, *rest)
 
-    for module in (models, changes):
-        monkeypatch.setattr(module, "fit_recogniser", counted)
+    for module in (fitting, changes):
+        monkeypatch.setattr(module, "fit_sorted", counted)
     return sizes
 
 

@@ -82,7 +82,7 @@ def test_a_crowds_statistics_reach_the_workers_and_an_erasure_clears_them(
 def test_statistics_serve_only_their_camera_and_direction(gallery, settings, ids):
     def scores():
         seen = [
-            made.sighting(camera=camera, shown=replace(walk_of(who, view_deg=66), direction=way))
+            made.sighting(camera=camera, shown=replace(walk_of(who, view_deg=54), direction=way))
             for who in range(4)
             for camera, way in (DOOR, ("door", "right"), ("hall", "left"))
         ]
@@ -91,7 +91,7 @@ def test_statistics_serve_only_their_camera_and_direction(gallery, settings, ids
 
     before = scores()
     for who in range(14):
-        rig.walked(gallery, shown=walk_of(who, 102, view_deg=66), camera="door")
+        rig.walked(gallery, shown=walk_of(who, 102, view_deg=54), camera="door")
     study(gallery, {})
     after = scores()
     assert after[0] > before[0]

@@ -23,31 +23,31 @@ from tests.support.real_walks import casia_takes, casia_walks, kth_corpus
 pytestmark = pytest.mark.long
 
 KTH = {
-    "same recording": 90,
-    "other clothes": 33,
-    "indoors": 6,
-    "other clothes, two together": 55,
-    "indoors, two together": 8,
-    "indoors, camera known": 15,
-    "indoors, camera known, two together": 30,
+    "same recording": 95,
+    "other clothes": 39,
+    "indoors": 13,
+    "other clothes, two together": 66,
+    "indoors, two together": 16,
+    "indoors, camera known": 19,
+    "indoors, camera known, two together": 28,
     "same recording, one label": 90,
-    "other clothes, one label": 47,
-    "indoors, one label": 36,
-    "same recording, two labels": 90,
-    "other clothes, two labels": 72,
-    "indoors, two labels": 77,
+    "other clothes, one label": 54,
+    "indoors, one label": 44,
+    "same recording, two labels": 95,
+    "other clothes, two labels": 73,
+    "indoors, two labels": 82,
 }
 CASIA_A = {"both ways enrolled": 95, "seen walking the other way": 90}
 CASIA_B = {
     "normal": 98,
     "bag": 94,
     "coat": 91,
-    "18° off": 82,
-    "coat and 18° off": 52,
+    "18° off": 87,
+    "coat and 18° off": 68,
     "18° off, camera known": 94,
     "coat and 18° off, camera known": 80,
 }
-ACROSS = (65, 44, 21, 73, 54, 36)
+ACROSS = (73, 58, 36, 76, 67, 50)
 """Normal, bag and coat, then each with the camera known."""
 
 
@@ -70,7 +70,8 @@ def judged(trials, corpus):
 
 
 def evaluated(folder, tmp_path):
-    result = CliRunner().invoke(main, ["evaluate", str(folder), "--json", "--out", str(tmp_path)])
+    options = ["--json", "--galleries", "8", "--out", str(tmp_path)]
+    result = CliRunner().invoke(main, ["evaluate", str(folder), *options])
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)["results"][0]
 

@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 
 from gaitstream.recognition.advice import advise
+from gaitstream.recognition.sorting import sort_walks
 from gaitstream.recognition.verdict import EnrolledWalk
-from gaitstream.synthetic.body import COAT
-from tests.recognition.walkers import gallery_of, walk_from, walk_of
+from gaitstream.synthetic.body import BAG, COAT, PLAIN
+from tests.recognition.walkers import fit, gallery_of, walk_from, walk_of
 
 NAMES = {"0": "Ada", "1": "Ben", "2": "Cy", "3": "Di", "twin": "Ada again"}
 
 
 def advice_on(walks, asked=("0", "1", "2", "3")):
-    return advise(walks, asked, NAMES)
+    return advise(sort_walks(walks), asked, NAMES)
 
 
 def kinds(advice):
@@ -95,3 +96,12 @@ def test_one_person_under_two_names_is_told_of_under_both():
         ("twin", "0"),
     ]
     assert advice_on(gallery_of(4) + twin, ["twin"]) == [second]
+
+
+@pytest.mark.parametrize("outfit", [PLAIN, COAT, BAG])
+@pytest.mark.parametrize("walker", [0, 1, 2, 50])
+def test_a_walk_is_said_to_be_unused_exactly_when_the_model_leaves_it_out(walker, outfit):
+    walks = [*gallery_of(4), EnrolledWalk("1", walk_of(walker, outfit=outfit), walk_id=99)]
+    templates = fit(walks).templates
+    left_out = len(walks) - templates.walks[~templates.blend].sum()
+    assert sum("is not used" in each.message for each in advice_on(walks)) == left_out

@@ -5,12 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaitstream.recognition.bands import AXES, BANDS
+from gaitstream.recognition.bands import AXES, BANDS, shipped_prior
 from gaitstream.recognition.comparison import compare
 from gaitstream.recognition.description import Description
 from gaitstream.recognition.gate import log_odds, threshold
 from gaitstream.recognition.probe import probe_of
-from gaitstream.recognition.templates import DIRECTIONS, Templates
+from gaitstream.recognition.reading import readings_of
+from gaitstream.recognition.roughness import roughness_of
+from gaitstream.recognition.templates import HEADINGS, Templates
 
 TORSO = [n for n, band in enumerate(BANDS.values()) if {2, 3} & set(band.parts)]
 EVIDENCE = st.lists(st.floats(-10, 10), min_size=4, max_size=4)
@@ -25,7 +27,7 @@ def points(count, spread=2.0, seed=0):
 def templates_at(places):
     count = places.shape[1]
     ones, views = np.ones(count, np.intp), np.tile(SIDE, (count, 1))
-    visible, ways = np.ones(places.shape[:2], bool), np.ones((count, len(DIRECTIONS)), bool)
+    visible, ways = np.ones(places.shape[:2], bool), np.ones((count, len(HEADINGS)), bool)
     owners = np.arange(count)
     return Templates(places, visible, owners, 3 * ones, views, ones, ones < 0, ones < 0, ways)
 
@@ -106,3 +108,30 @@ def test_a_site_of_like_people_needs_more_evidence():
     templates = templates_at(people := points(6))
     probe = probe_at(people[:, 0] + points(1, 2, 1)[:, 0])
     assert compare(probe, replace(templates, resemblance=2)).score < compare(probe, templates).score
+
+
+def test_the_proportions_rank_only_a_walk_from_another_angle():
+    """One template is nearer over all axes, and the other in its proportions."""
+    people, proportions = points(6), shipped_prior().proportions
+    kept = proportions @ np.linalg.pinv(proportions)
+    lasting = (people @ kept)[:, [0, 1]]
+    seen = lasting[:, 0] + 3 * (people[:, 1] - lasting[:, 1])
+    side, templates = probe_at(seen), templates_at(people)
+    front = replace(side, view=np.float32([5, 90, 10]))
+    pulls = [next(readings_of(each, templates)).pulls for each in (side, front)]
+    assert [each.argmax() for each in pulls] == [1, 0]
+
+
+@given(st.integers(0, 99), st.floats(0.05, 5))
+def test_roughness_needs_both_noisy_walks_and_distant_people(seed, noise):
+    def roughness(spread):
+        people = points(4, spread, seed).swapaxes(0, 1)
+        strays = points(12, noise, seed + 100).swapaxes(0, 1).reshape(4, 3, -1, AXES)
+        walks = people[:, None] + strays
+        shown = np.ones(len(BANDS), bool)
+        return roughness_of([[Description(w, shown, SIDE, 1, True) for w in own] for own in walks])
+
+    assert 0 <= roughness(0.2) <= roughness(4) <= 1
+    assert roughness(4) == 0 or noise > 0.45
+    assert roughness(4) == 1 or noise < 1
+    assert roughness(0.2) == 0 or noise > 1.3
