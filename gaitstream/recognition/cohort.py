@@ -11,7 +11,7 @@ import numpy as np
 from gaitstream.recognition.bands import WEIGHTS
 from gaitstream.recognition.description import Flags
 from gaitstream.recognition.ranker import Floats, Labels
-from gaitstream.recognition.templates import SAME_VIEW_DEG, Templates
+from gaitstream.recognition.templates import Templates
 
 MAX_MEMBERS = 32
 """Those who were filmed most alike. More would hardly move the means."""
@@ -86,8 +86,7 @@ def _cohort(templates: Templates, index: int, left_out: Flags) -> Cohort:
     order = np.lexsort((WEIGHTS @ distances, barred, templates.owners))
     members = (nearest := order[templates.firsts])[~barred[nearest]]
 
-    turns = (templates.views[members] - templates.views[index]) / SAME_VIEW_DEG
-    alike = np.exp(-np.minimum(np.vecdot(turns, turns), 20))
+    alike = np.exp(-np.minimum(templates.squared_turns(templates.views[index])[members], 20))
     alike[templates.cameras[members] != templates.cameras[index]] *= OTHER_CAMERA
     kept = np.argsort(-alike)[:MAX_MEMBERS]
     members, weights = members[kept], alike[kept] + np.float32(LEAST_SHARE)

@@ -9,9 +9,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from gaitstream.recognition.comparison import Comparison, compare
-from gaitstream.recognition.description import Flags, describe
+from gaitstream.recognition.description import Flags
 from gaitstream.recognition.occasions import Occasion
-from gaitstream.recognition.probe import Probe, probe_of
+from gaitstream.recognition.probe import probe_from
 from gaitstream.recognition.templates import SAME_VIEW_DEG, Templates
 
 OWN_EVIDENCE = 0.0
@@ -51,7 +51,7 @@ def odd_occasions(
         return odd
 
     def evidence_for(index: int, left_out: Flags) -> float:
-        found = compare(_probe(occasions, [index]), templates, person, left_out)
+        found = compare(probe_from(occasions[index]), templates, person, left_out)
         return float(found.evidence[person]) - templates.resemblance
 
     def can_tell(index: int, left_out: Flags) -> bool:
@@ -73,10 +73,10 @@ def look_alike(
         return None
 
     def taken_for(one: int, choice: int | None = None) -> Comparison:
-        own = _own(templates, one, unused)
+        own = [occasions[index] for index in _own(templates, one, unused)]
         left_out = _marked(templates, unused) | (templates.owners == one)
-        tries = [own, *([index] for index in own[:TRIED] if len(own) > 1)]
-        found = (compare(_probe(occasions, each), templates, choice, left_out) for each in tries)
+        tries = [own, *([each] for each in own[:TRIED] if len(own) > 1)]
+        found = (compare(probe_from(*each), templates, choice, left_out) for each in tries)
         return max(found, key=lambda each: each.score)
 
     there = taken_for(person)
@@ -94,7 +94,3 @@ def _marked(templates: Templates, indices: Collection[int]) -> Flags:
     flags = np.zeros(len(templates.owners), np.bool_)
     flags[list(indices)] = True
     return flags
-
-
-def _probe(occasions: Sequence[Occasion], indices: Sequence[int]) -> Probe:
-    return probe_of([describe(each.walk) for index in indices for each in occasions[index].walks])

@@ -7,9 +7,9 @@ import numpy as np
 
 from gaitstream.gait.walk import Direction
 from gaitstream.recognition.bands import BANDS, WEIGHTS
-from gaitstream.recognition.description import Description, Flags
+from gaitstream.recognition.description import Description, Flags, describe
 from gaitstream.recognition.golden_ratio import ClothingType, subset_parts
-from gaitstream.recognition.occasions import pooled
+from gaitstream.recognition.occasions import Occasion, pooled
 from gaitstream.recognition.ranker import Floats
 
 CLOTHED_WEIGHT = 0.5
@@ -60,3 +60,8 @@ def probe_of(walks: Sequence[Description]) -> Probe:
         directions=frozenset(walk.direction for walk in walks),
         alternatives=first.alternatives if len(walks) == 1 else (),
     )
+
+
+def probe_from(*occasions: Occasion) -> Probe:
+    """Average enrolled walks, to judge them against the rest of the gallery."""
+    return probe_of([describe(each.walk) for occasion in occasions for each in occasion.walks])

@@ -8,7 +8,7 @@ import numpy as np
 from gaitstream.recognition.bands import WEIGHTS
 from gaitstream.recognition.probe import Probe
 from gaitstream.recognition.ranker import Floats
-from gaitstream.recognition.templates import SAME_VIEW_DEG, Templates
+from gaitstream.recognition.templates import Templates
 
 TURNED = (0.6, 1.6)
 """How far a walk's view is from a person's nearest, on average and in SAME_VIEW_DEG. Over this
@@ -48,8 +48,7 @@ def _reading(probe: Probe, points: Floats, templates: Templates, adapted: bool) 
         return np.asarray(weights @ np.where(templates.visible, np.exp(2 * by_band), 1) + 1e-6)
 
     pulls = likeness(distances.mean(axis=1, keepdims=True) - distances + templates.allowances)
-    turns = (probe.view - templates.views) / SAME_VIEW_DEG
-    least = np.sqrt(np.minimum.reduceat(np.vecdot(turns, turns), templates.firsts))
+    least = np.sqrt(np.minimum.reduceat(templates.squared_turns(probe.view), templates.firsts))
     if power := float(np.interp(least.mean(), TURNED, (0, MOST_POWER))):
         alike = likeness(templates.proportion_cosines(points, same_conditions=adapted))
         pulls *= (alike / (weights.sum() + 1e-6)) ** power

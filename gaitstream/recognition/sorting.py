@@ -7,10 +7,9 @@ from itertools import filterfalse
 import numpy as np
 
 from gaitstream.recognition.comparison import Comparison, compare
-from gaitstream.recognition.description import describe
 from gaitstream.recognition.gate import threshold
 from gaitstream.recognition.occasions import Occasion, occasions_of, people_of, templates_of
-from gaitstream.recognition.probe import Probe, probe_of
+from gaitstream.recognition.probe import probe_from
 from gaitstream.recognition.reading import readings_of
 from gaitstream.recognition.verdict import EnrolledWalk
 
@@ -45,17 +44,15 @@ def _mislabels(occasions: Sequence[Occasion]) -> dict[Occasion, str]:
     templates, people = templates_of(occasions), people_of(occasions)
     support = np.where(templates.learnt, 0, templates.walks)
 
-    def probe(index: int) -> Probe:
-        return probe_of([describe(each.walk) for each in occasions[index].walks])
-
     def nearest_is_own(index: int) -> bool:
         """Then it shows nobody else, and the far slower comparison can be spared."""
-        pulls = next(readings_of(probe(index), templates)).pulls
+        pulls = next(readings_of(probe_from(occasions[index]), templates)).pulls
         pulls[index] = 0
         return bool(templates.owners[pulls.argmax()] == templates.owners[index])
 
     def against_the_rest(index: int) -> Comparison:
-        return compare(probe(index), templates, left_out=np.arange(len(occasions)) == index)
+        left_out = np.arange(len(occasions)) == index
+        return compare(probe_from(occasions[index]), templates, left_out=left_out)
 
     def standing(index: int, compared: Comparison) -> tuple[int, float]:
         return int(support[index]), float(compared.evidence[templates.owners[index]])

@@ -77,6 +77,11 @@ class Templates:
         lengths = self.lengths + np.vecdot(whitened, whitened)[:, None]
         return np.asarray(np.log(np.maximum(lengths - 2 * products, MIN_DISTANCE)))
 
+    def squared_turns(self, view: Floats) -> Floats:
+        """Return how far each template's view is from this one, in SAME_VIEW_DEG, squared."""
+        turns = (self.views - view) / SAME_VIEW_DEG
+        return np.asarray(np.vecdot(turns, turns))
+
     def proportion_cosines(self, points: Floats, same_conditions: bool) -> Floats:
         """Map shape (bands, AXES) to (bands, templates): how alike the proportions are.
 
